@@ -1,0 +1,99 @@
+ACLOCAL_AMFLAGS = -I build-aux/m4
+AM_CPPFLAGS = -I$(srcdir)/src -D_XOPEN_SOURCE=700 $(GSL_CFLAGS)
+# Fused multiply-adds would make the two engines, and two compilers, disagree in the last bit.
+AM_CFLAGS = -std=c11 -ffp-contract=off -fvisibility=hidden -pthread $(WARNINGS)
+
+# ---- The library
+
+# The program and the tests link this archive, so they run in place and see the internals.
+noinst_LTLIBRARIES = libcore.la
+libcore_la_LIBADD = $(GSL_LIBS)
+libcore_la_SOURCES = src/kutta.h
+
+libcore_la_SOURCES += \
+	src/base/arena.c src/base/arena.h \
+	src/base/embedded.h \
+	src/base/error.c src/base/error.h \
+	src/base/file.c src/base/file.h \
+	src/base/notes.c src/base/notes.h \
+	src/base/number.c src/base/number.h \
+	src/base/process.c src/base/process.h \
+	src/base/quantity.h \
+	src/base/suggest.c src/base/suggest.h \
+	src/base/symbol.c src/base/symbol.h \
+	src/base/table.c src/base/table.h \
+	src/base/text.c src/base/text.h
+
+libcore_la_SOURCES += \
+	src/module/module.c src/module/module.h \
+	src/module/values.c src/module/values.h \
+	src/module/wrap.c src/module/wrap.h
+
+# expr
+
+# model
+
+# read
+
+# eval
+
+# method
+
+# solve
+
+# analysis
+
+lib_LTLIBRARIES = libkutta.la
+libkutta_la_SOURCES =
+libkutta_la_LIBADD = libcore.la
+libkutta_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+include_HEADERS = src/kutta.h
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = kutta.pc
+
+# ---- The program
+
+noinst_LTLIBRARIES += libcommands.la
+libcommands_la_SOURCES =
+
+# report
+
+# job
+
+# cli
+
+# ---- Tests
+
+check_LTLIBRARIES = tests/libsupport.la
+tests_libsupport_la_SOURCES = \
+	tests/support/tap.c tests/support/tap.h
+LDADD = tests/libsupport.la libcommands.la libcore.la
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+AM_TESTS_ENVIRONMENT = \
+	export KUTTA='$(abs_builddir)/kutta' KUTTA_SOURCE='$(abs_srcdir)' \
+	KUTTA_CACHE='$(abs_builddir)/tests/cache';
+TESTS = $(check_PROGRAMS)
+check_PROGRAMS = tests/base_test
+
+# tests of expr, model and read
+
+# tests of eval
+
+# tests of method and solve
+
+# tests of analysis
+
+# tests of report
+
+# tests of the commands
+
+clean-local:
+	rm -rf tests/cache
+
+# ---- Distribution
+
+EXTRA_DIST = README.md doc models scripts tests/data
+
+dist-hook:
+	if test -f $(srcdir)/configure.real; then \
+		cp -f $(srcdir)/configure.real $(distdir)/configure; fi

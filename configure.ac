@@ -1,0 +1,41 @@
+AC_PREREQ([2.69])
+AC_INIT([Kutta], [0.1.0], [], [kutta])
+AC_CONFIG_SRCDIR([src/kutta.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([build-aux/m4])
+AC_CONFIG_HEADERS([config.h])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AM_INIT_AUTOMAKE([foreign subdir-objects -Wall -Werror])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_AWK
+AM_PROG_AR
+# Only the shared library hides our internal names from the programs that link it.
+LT_INIT([disable-static])
+
+PKG_CHECK_MODULES([GSL], [gsl >= 2.5], [],
+    [AC_MSG_ERROR([GSL 2.5 or later is needed (Debian and Ubuntu: libgsl-dev)])])
+AC_SEARCH_LIBS([cos], [m])
+AC_SEARCH_LIBS([dlopen], [dl])
+AC_SEARCH_LIBS([pthread_create], [pthread])
+AC_PATH_PROG([GNUPLOT], [gnuplot], [not found (figures are written as scripts only)])
+
+AC_ARG_ENABLE([werror],
+    [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+WARNINGS="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wcast-qual -Wvla -Wundef"
+WARNINGS="$WARNINGS -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wdouble-promotion"
+AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
+AC_SUBST([WARNINGS])
+
+AC_CONFIG_FILES([Makefile kutta.pc:src/kutta.pc.in])
+AC_OUTPUT
+
+AC_MSG_NOTICE([
+
+  Kutta $PACKAGE_VERSION
+    compiler  $CC $CFLAGS
+    GSL       $($PKG_CONFIG --modversion gsl)
+    gnuplot   $GNUPLOT
+    prefix    $prefix
+])

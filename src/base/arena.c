@@ -1,0 +1,93 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Under AddressSanitizer every item gets a block of its own, so that overruns are seen. */
+#ifdef __SANITIZE_ADDRESS__
+enum { BLOCK_BYTES = 0 };
+#else
+enum { BLOCK_BYTES = 16384 };
+#endif
+
+struct arena_block {
+    struct arena_block *next;
+    size_t used, size;
+    max_align_t room[];
+};
+
+static void *exhausted(struct arena *arena)
+{
+    arena->failed = true;
+    return NULL;
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t size)
+{
+    if (size && count > SIZE_MAX / 4 / size)
+        return exhausted(arena);
+    const size_t align = alignof(max_align_t);
+    const size_t bytes = (count * size + align - 1) / align * align;
+    struct arena_block *block = arena->blocks;
+    if (!block || block->size - block->used < bytes) {
+        const size_t room = bytes > BLOCK_BYTES ? bytes : BLOCK_BYTES;
+        block = calloc(1, sizeof *block + room);
+        if (!block)
+            return exhausted(arena);
+        block->size = room;
+        block->next = arena->blocks;
+        arena->blocks = block;
+    }
+    void *item = (char *)block->room + block->used;
+    block->used += bytes;
+    return item;
+}
+
+void *arena_grow(struct arena *arena, void *items, size_t count, size_t size)
+{
+    /* The capacity is the next power of two, so it need not be stored. */
+    if (count & (count - 1))
+        return items;
+    void *grown = arena_alloc(arena, count ? 2 * count : 1, size);
+    if (grown && count)
+        memcpy(grown, items, count * size);
+    return grown;
+}
+
+const char *arena_copy_bytes(struct arena *arena, const char *bytes, size_t length)
+{
+    char *copy = arena_alloc(arena, length + 1, 1);
+    return copy ? memcpy(copy, bytes, length) : "";
+}
+
+const char *arena_copy(struct arena *arena, const char *string)
+{
+    return string ? arena_copy_bytes(arena, string, strlen(string)) : NULL;
+}
+
+const char *arena_printf(struct arena *arena, const char *format, ...)
+{
+    struct text text = {0};
+    va_list args;
+    va_start(args, format);
+    text_vprintf(&text, format, args);
+    va_end(args);
+    arena->failed |= text.failed;
+    const char *copy = arena_copy(arena, text_string(&text));
+    text_free(&text);
+    return copy;
+}
+
+void arena_free(struct arena *arena)
+{
+    /* The arena itself may live in one of its blocks. */
+    struct arena_block *block = arena->blocks;
+    *arena = (struct arena){0};
+    while (block) {
+        struct arena_block *next = block->next;
+        free(block);
+        block = next;
+    }
+}

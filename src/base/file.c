@@ -1,0 +1,218 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+kutta_status file_read(const char *path, struct text *out, kutta_error *err)
+{
+    FILE *stream = fopen(path, "rb");
+    if (!stream)
+        return fail_input(err, "cannot read %s: %s", path, strerror(errno));
+    char chunk[16384];
+    size_t total = 0, count;
+    while (total <= FILE_SIZE_LIMIT && (count = fread(chunk, 1, sizeof chunk, stream)) > 0) {
+        text_add_bytes(out, chunk, count);
+        total += count;
+    }
+    const int cause = ferror(stream) ? errno : 0;
+    fclose(stream);
+    if (cause)
+        return fail_input(err, "cannot read %s: %s", path, strerror(cause));
+    if (total > FILE_SIZE_LIMIT)
+        return fail_input(err, "%s is larger than the limit of %d MiB", path,
+                          FILE_SIZE_LIMIT >> 20);
+    return out->failed ? fail_memory(err) : KUTTA_OK;
+}
+
+/* The length of the character that starts the NUL-terminated `bytes`; 0 if it is not UTF-8. */
+static size_t character_length(const char *bytes)
+{
+    const unsigned char lead = (unsigned char)*bytes;
+    if (lead < 0x80)
+        return lead != 0;
+    if (lead < 0xC2 || lead > 0xF4)
+        return 0;
+    const size_t length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
+    for (size_t i = 1; i < length; i++)
+        if (((unsigned char)bytes[i] & 0xC0U) != 0x80U)
+            return 0;
+    return length;
+}
+
+kutta_status source_copy(struct arena *arena, const char *path, const char *bytes, size_t length,
+                         const struct source **out, kutta_error *err)
+{
+    struct source *source = ARENA_NEW(arena, struct source, 1);
+    char *text = ARENA_NEW(arena, char, length + 1);
+    if (!source || !text)
+        return fail_memory(err);
+    *source = (struct source){.path = arena_copy(arena, path), .text = text};
+    for (size_t i = length >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0; i < length; i++) {
+        if (bytes[i] != '\r')
+            text[source->length++] = bytes[i];
+        else if (i + 1 == length || bytes[i + 1] != '\n')
+            text[source->length++] = '\n';
+    }
+    for (size_t i = 0, step; i < source->length; i += step) {
+        step = character_length(text + i);
+        if (step == 0) {
+            text[i] = '\0'; /* the message quotes only what is text */
+            return fail_at(err, ((struct place){source, i}),
+                           "this is not UTF-8 text\nSave the file with the encoding UTF-8.");
+        }
+    }
+    *out = source;
+    return KUTTA_OK;
+}
+
+kutta_status source_read(struct arena *arena, const char *path, const struct source **out,
+                         kutta_error *err)
+{
+    struct text bytes = {0};
+    kutta_status status = file_read(path, &bytes, err);
+    if (status == KUTTA_OK)
+        status = source_copy(arena, path, text_string(&bytes), bytes.length, out, err);
+    text_free(&bytes);
+    return status;
+}
+
+static FILE *open_temporary(struct output_file *file, const struct stat *replaced)
+{
+    const size_t size = strlen(file->path) + 48;
+    char *name = malloc(size);
+    if (!name)
+        return NULL;
+    int descriptor = -1;
+    for (int attempt = 0; descriptor < 0 && attempt < 100; attempt++) {
+        string_printf(name, size, "%s.%ld-%d.part", file->path, (long)getpid(), attempt);
+        descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (descriptor < 0 && errno != EEXIST)
+            break;
+    }
+    if (descriptor < 0) {
+        free(name);
+        return NULL;
+    }
+    file->temporary = name;
+    if (replaced)
+        fchmod(descriptor, replaced->st_mode & 0777U);
+    FILE *stream = fdopen(descriptor, "w");
+    if (!stream)
+        close(descriptor);
+    return stream;
+}
+
+kutta_status output_file_open(struct output_file *file, const char *path, kutta_error *err)
+{
+    struct stat info;
+    const bool exists = stat(path, &info) == 0;
+    const bool is_special = exists && !S_ISREG(info.st_mode);
+    /* Renaming onto a link would replace the link, not the file that it names. */
+    *file =
+        (struct output_file){.path = exists && !is_special ? realpath(path, NULL) : strdup(path)};
+    if (file->path && is_special)
+        file->stream = fopen(path, "w");
+    else if (file->path && (!exists || access(path, W_OK) == 0))
+        file->stream = open_temporary(file, exists ? &info : NULL);
+    if (file->stream)
+        return KUTTA_OK;
+    const int cause = errno;
+    output_file_discard(file);
+    return fail(err, "cannot write %s: %s", path, strerror(cause));
+}
+
+kutta_status output_file_commit(struct output_file *file, kutta_error *err)
+{
+    bool written = !ferror(file->stream);
+    written &= fclose(file->stream) == 0;
+    file->stream = NULL;
+    if (written && file->temporary && (written = rename(file->temporary, file->path) == 0)) {
+        free(file->temporary);
+        file->temporary = NULL;
+    }
+    const kutta_status status =
+        written ? KUTTA_OK : fail(err, "cannot write %s: %s", file->path, strerror(errno));
+    output_file_discard(file);
+    return status;
+}
+
+void output_file_discard(struct output_file *file)
+{
+    if (file->stream)
+        fclose(file->stream);
+    if (file->temporary)
+        unlink(file->temporary);
+    free(file->temporary);
+    free(file->path);
+    *file = (struct output_file){0};
+}
+
+kutta_status file_write(const char *path, const struct text *text, kutta_error *err)
+{
+    if (text->failed)
+        return fail_memory(err);
+    struct output_file file;
+    const kutta_status status = output_file_open(&file, path, err);
+    if (status != KUTTA_OK)
+        return status;
+    fwrite(text_string(text), 1, text->length, file.stream);
+    return output_file_commit(&file, err);
+}
+
+kutta_status folder_create(const char *path, kutta_error *err)
+{
+    char *prefix = strdup(path);
+    if (!prefix)
+        return fail_memory(err);
+    int cause = *path ? 0 : ENOENT;
+    for (size_t end = 1; !cause && path[end - 1]; end++) {
+        if (path[end] != '/' && path[end] != '\0')
+            continue;
+        prefix[end] = '\0';
+        struct stat info;
+        if (mkdir(prefix, 0777) != 0) {
+            cause = errno == EEXIST ? ENOTDIR : errno;
+            if (stat(prefix, &info) == 0 && S_ISDIR(info.st_mode))
+                cause = 0;
+        }
+        prefix[end] = path[end];
+    }
+    free(prefix);
+    return cause ? fail(err, "cannot create the folder %s: %s", path, strerror(cause)) : KUTTA_OK;
+}
+
+bool file_exists(const char *path)
+{
+    struct stat info;
+    return stat(path, &info) == 0 && !S_ISDIR(info.st_mode);
+}
+
+bool file_same(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+const char *path_base(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *path_stem(struct arena *arena, const char *path)
+{
+    const char *base = path_base(path);
+    const char *dot = strrchr(base, '.');
+    return arena_copy_bytes(arena, base, dot && dot != base ? (size_t)(dot - base) : strlen(base));
+}
+
+const char *path_beside(struct arena *arena, const char *anchor, const char *path)
+{
+    const int folder = *path == '/' ? 0 : (int)(path_base(anchor) - anchor);
+    return arena_printf(arena, "%.*s%s", folder, anchor, path);
+}

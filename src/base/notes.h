@@ -1,0 +1,30 @@
+/* What the library has to say short of failing. Only the program prints it. */
+#ifndef KUTTA_BASE_NOTES_H
+#define KUTTA_BASE_NOTES_H
+
+#include "base/arena.h"
+#include "base/error.h"
+
+struct note {
+    const char *message;
+    bool is_warning;
+    bool is_located; /* the message starts with "FILE:LINE:COLUMN: warning: " */
+};
+
+/* Starts zeroed. A message that is already there is not added again. */
+struct notes {
+    struct arena arena;
+    struct note *items;
+    size_t count;
+};
+
+/* `notes` may be NULL. */
+void notes_add(struct notes *notes, const char *format, ...) PRINTF_LIKE(2, 3);
+void notes_warn_at(struct notes *notes, struct place place, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+#define notes_warn(notes, ...) notes_warn_at(notes, (struct place){0}, __VA_ARGS__)
+
+void notes_append(struct notes *notes, const struct notes *more);
+void notes_free(struct notes *notes);
+
+#endif

@@ -1,0 +1,198 @@
+#include "base/number.h"
+
+#include <locale.h>
+#include <math.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* digits * 10^exponent */
+struct decimal {
+    uint64_t digits;
+    int exponent;
+};
+
+static double plain_strtod(const char *string)
+{
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    const locale_t host = uselocale(plain);
+    const double value = strtod(string, NULL);
+    uselocale(host);
+    if (plain)
+        freelocale(plain);
+    return value;
+}
+
+static struct decimal rounded(double magnitude, int digits, bool *reads_back)
+{
+    char text[NUMBER_SIZE];
+    string_printf(text, sizeof text, "%.*e", digits - 1, magnitude);
+    if (reads_back)
+        *reads_back = plain_strtod(text) == magnitude;
+    struct decimal decimal = {0};
+    const char *c = text;
+    for (; *c != 'e'; c++)
+        if (*c != '.')
+            decimal.digits = 10 * decimal.digits + (uint64_t)(*c - '0');
+    decimal.exponent = (int)strtol(c + 1, NULL, 10) - (digits - 1);
+    return decimal;
+}
+
+static struct decimal shortest_by_trial(double magnitude)
+{
+    struct decimal decimal = {0};
+    bool reads_back = false;
+    for (int digits = isnormal(magnitude) ? 15 : 1; !reads_back && digits <= 17; digits++)
+        decimal = rounded(magnitude, digits, &reads_back);
+    return decimal;
+}
+
+#ifdef __SIZEOF_INT128__
+__extension__ typedef unsigned __int128 uint128;
+
+/* x * factor / 2^shift, rounded to odd, which keeps every comparison with an even number exact. */
+static uint64_t scale(uint64_t x, uint128 factor, int shift)
+{
+    const uint128 low = (uint128)x * (uint64_t)factor;
+    const uint128 high = (uint128)x * (uint64_t)(factor >> 64) + (low >> 64);
+    if (shift >= 64) {
+        const uint128 kept = high >> (shift - 64);
+        return (uint64_t)kept | ((uint64_t)low != 0 || kept << (shift - 64) != high);
+    }
+    const uint64_t kept = (uint64_t)low >> shift;
+    return (uint64_t)(high << (64 - shift)) | kept | (kept << shift != (uint64_t)low);
+}
+
+/* Giulietti's Schubfach method, in exact arithmetic for the range where 5^k fits 128 bits. */
+static struct decimal shortest(double magnitude)
+{
+    uint64_t bits;
+    memcpy(&bits, &magnitude, sizeof bits);
+    const uint64_t hidden_bit = UINT64_C(1) << 52;
+    const uint64_t mantissa = (bits & (hidden_bit - 1)) | hidden_bit;
+    const int binary_exponent = (int)(bits >> 52) - 1075;
+    if (binary_exponent >= 0 || binary_exponent < -178)
+        return shortest_by_trial(magnitude);
+
+    const bool narrow_below = mantissa == hidden_bit;
+    const double log_spacing =
+        binary_exponent * 0.30102999566398120 - (narrow_below ? 0.12493873660829995 : 0);
+    const int k = 1 + (int)-log_spacing;
+    uint128 factor = 1, square = 5;
+    for (int rest = k; rest; rest /= 2, square *= square)
+        if (rest % 2)
+            factor *= square;
+
+    /* Four times the value and the ends of its rounding interval, in units of 10^-k. */
+    const int shift = -binary_exponent - k;
+    const uint64_t excluded = mantissa & 1U;
+    const uint64_t middle = scale(4 * mantissa, factor, shift);
+    const uint64_t lowest = scale(4 * mantissa - (narrow_below ? 1 : 2), factor, shift) + excluded;
+    const uint64_t highest = scale(4 * mantissa + 2, factor, shift) - excluded;
+
+    const uint64_t down = middle / 4, tens = down / 10 * 10;
+    if ((lowest <= 4 * tens) != (4 * (tens + 10) <= highest))
+        return (struct decimal){lowest <= 4 * tens ? tens : tens + 10, -k};
+    if ((lowest <= 4 * down) != (4 * (down + 1) <= highest))
+        return (struct decimal){lowest <= 4 * down ? down : down + 1, -k};
+    const bool up = middle > 4 * down + 2 || (middle == 4 * down + 2 && down % 2);
+    return (struct decimal){down + up, -k};
+}
+#else
+#define shortest shortest_by_trial
+#endif
+
+static char *put(char *out, const char *bytes, int count)
+{
+    memcpy(out, bytes, (size_t)count);
+    return out + count;
+}
+
+static char *put_decimal(char *out, struct decimal decimal)
+{
+    static const char zeros[] = "0000000000000000";
+    for (; decimal.digits % 10 == 0; decimal.digits /= 10)
+        decimal.exponent++;
+    char room[20];
+    char *digits = room + sizeof room;
+    for (; decimal.digits; decimal.digits /= 10)
+        *--digits = (char)('0' + decimal.digits % 10);
+    const int count = (int)(room + sizeof room - digits);
+    const int point = count + decimal.exponent;
+
+    if (point > 0 && point <= 16) {
+        if (count <= point)
+            return put(put(out, digits, count), zeros, point - count);
+        return put(put(put(out, digits, point), ".", 1), digits + point, count - point);
+    }
+    if (point <= 0 && point > -4)
+        return put(put(put(out, "0.", 2), zeros, -point), digits, count);
+
+    out = put(out, digits, 1);
+    if (count > 1)
+        out = put(put(out, ".", 1), digits + 1, count - 1);
+    out = put(out, point > 0 ? "e+" : "e-", 2);
+    const int power = abs(point - 1);
+    if (power >= 100)
+        *out++ = (char)('0' + power / 100);
+    *out++ = (char)('0' + power / 10 % 10);
+    *out++ = (char)('0' + power % 10);
+    return out;
+}
+
+size_t number_write(char buffer[NUMBER_SIZE], double value, int digits)
+{
+    char *out = buffer;
+    if (value < 0)
+        *out++ = '-';
+    if (!isfinite(value))
+        out = put(out, isnan(value) ? "nan" : "inf", 3);
+    else if (value == 0)
+        *out++ = '0';
+    else if (digits > 0 && digits <= 17)
+        out = put_decimal(out, rounded(fabs(value), digits, NULL));
+    else
+        out = put_decimal(out, shortest(fabs(value)));
+    *out = '\0';
+    return (size_t)(out - buffer);
+}
+
+void text_add_number(struct text *text, double value, int digits)
+{
+    char buffer[NUMBER_SIZE];
+    text_add_bytes(text, buffer, number_write(buffer, value, digits));
+}
+
+struct number_text number_text(double value)
+{
+    struct number_text text;
+    number_write(text.chars, value, 0);
+    return text;
+}
+
+static size_t count_digits(const char *string)
+{
+    return strspn(string, "0123456789");
+}
+
+size_t number_read(const char *string, double *value)
+{
+    const size_t sign = *string == '+' || *string == '-';
+    size_t digits = count_digits(string + sign);
+    size_t end = sign + digits;
+    if (string[end] == '.' && string[end + 1] != '.') {
+        const size_t fraction = count_digits(string + end + 1);
+        digits += fraction;
+        end += 1 + fraction;
+    }
+    if (digits == 0)
+        return 0;
+    if (string[end] == 'e' || string[end] == 'E') {
+        const size_t power = end + 1 + (string[end + 1] == '+' || string[end + 1] == '-');
+        if (count_digits(string + power))
+            end = power + count_digits(string + power);
+    }
+    const bool is_lone_zero = end == sign + 1 && string[sign] == '0'; /* strtod would read "0x1" */
+    *value = is_lone_zero ? 0 : plain_strtod(string);
+    return end;
+}

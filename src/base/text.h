@@ -1,0 +1,39 @@
+/* Growing strings, and formatting that ignores the host program's locale. */
+#ifndef KUTTA_BASE_TEXT_H
+#define KUTTA_BASE_TEXT_H
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+/* Starts zeroed. Running out of memory sets `failed` for good, so check once, at the end. */
+struct text {
+    char *data;
+    size_t length, capacity;
+    bool failed;
+};
+
+void text_add(struct text *text, const char *string);
+void text_add_bytes(struct text *text, const char *bytes, size_t length);
+void text_add_char(struct text *text, char c);
+void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+void text_vprintf(struct text *text, const char *format, va_list args) PRINTF_LIKE(2, 0);
+
+/* Never NULL; valid until the text next changes. */
+const char *text_string(const struct text *text);
+void text_clear(struct text *text);
+void text_free(struct text *text);
+
+/* snprintf and vsnprintf in the "C" locale. */
+int string_printf(char *buffer, size_t size, const char *format, ...) PRINTF_LIKE(3, 4);
+int string_vprintf(char *buffer, size_t size, const char *format, va_list args) PRINTF_LIKE(3, 0);
+
+bool string_ends_with(const char *string, const char *suffix);
+
+/* The number of characters in `length` bytes of UTF-8. */
+size_t utf8_count(const char *bytes, size_t length);
+
+#endif

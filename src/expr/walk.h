@@ -1,0 +1,45 @@
+/* Passes over expressions. None recurses, so depth is no limit. */
+#ifndef KUTTA_EXPR_WALK_H
+#define KUTTA_EXPR_WALK_H
+
+#include "expr/expr.h"
+
+/* The nodes that some roots are made of, each once and after its arguments. It is a copy, in which
+ * `args` are positions in `nodes`, so it can be used while the graph grows or from other threads.
+ */
+struct walk {
+    size_t count, root_count;
+    struct expr_node *nodes;
+    expr *ids;       /* each node's number in the graph */
+    uint32_t *roots; /* each root's position */
+};
+
+/* Costs time in proportion to the nodes found. Out of memory it is false and the graph has failed.
+ * Release the walk either way. */
+bool walk_collect(struct walk *walk, struct graph *graph, const expr *roots, size_t root_count);
+void walk_free(struct walk *walk);
+
+/* inputs[group][index] is a symbol's value; a NULL group is all NaN. `scratch` gets the value of
+ * each node, and `out`, unless NULL, that of each root. */
+void walk_evaluate(const struct walk *walk, const double *const inputs[EXPR_GROUPS],
+                   double scratch[], double out[]);
+
+/* The same in one call, for occasional use. Out of memory, every result is NaN. */
+void expr_evaluate(struct graph *graph, const expr *roots, size_t count,
+                   const double *const inputs[EXPR_GROUPS], double out[]);
+
+/* The sum of the operations' costs, leaving out nodes that use only the groups in `free_groups`. */
+size_t expr_cost(struct graph *graph, const expr *roots, size_t count, unsigned free_groups);
+
+/* Gives a node's replacement, or EXPR_NONE to keep it. */
+typedef expr expr_replacer(struct graph *graph, expr e, void *context);
+
+/* Rebuilds the roots in place. `replace` sees each original node; a replacement is taken as it is.
+ */
+void expr_rewrite(struct graph *graph, expr *roots, size_t count, expr_replacer *replace,
+                  void *context);
+
+/* Replaces each symbol of `group` by with[index], unless that is EXPR_NONE. */
+void expr_substitute(struct graph *graph, expr *roots, size_t count, int group, const expr *with);
+
+#endif

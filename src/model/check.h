@@ -1,0 +1,18 @@
+/* A model put to particular values. These back the module operations of the same names, and none
+ * changes the graph, so threads may share the model. */
+#ifndef KUTTA_MODEL_CHECK_H
+#define KUTTA_MODEL_CHECK_H
+
+#include "model/model.h"
+
+kutta_status model_resolve(const struct model *model, struct values *values, kutta_error *err);
+kutta_status model_check_start(const struct model *model, const struct values *values,
+                               kutta_error *err);
+bool model_check_exact(const struct model *model, const struct values *values, struct notes *notes);
+void model_equilibrium_hint(const struct model *model, const struct values *values, double y[]);
+
+/* This one does use the graph, like deriving does. */
+bool model_explain(struct model *model, const struct values *values, double t, const double y[],
+                   struct text *why);
+
+#endif

@@ -1,0 +1,97 @@
+/* A model in symbolic form, reduced to first-order equations. */
+#ifndef KUTTA_MODEL_MODEL_H
+#define KUTTA_MODEL_MODEL_H
+
+#include "expr/print.h"
+#include "expr/walk.h"
+#include "module/module.h"
+
+/* The groups of symbols in a model's graph. */
+enum model_group {
+    GROUP_TIME,  /* index 0 */
+    GROUP_STATE, /* by state */
+    GROUP_RATE,  /* by state: its derivative, for the states whose derivative is no state */
+    GROUP_VALUE, /* by slot of struct values: parameters and initial values */
+    /* Only while a model is being built: */
+    GROUP_UNKNOWN,
+    GROUP_START,
+};
+
+/* What stays fixed during a run. */
+#define MODEL_CONSTANT_GROUPS EXPR_GROUP_BIT(GROUP_VALUE)
+
+/* left = right, in time, states, rates and values: as the user wrote it, or as it was derived. */
+struct equation {
+    expr left, right;
+    struct place place;
+};
+
+/* M(q) q'' + V(q, q') + G(q) = Q, where the coordinates q are the first states. These forms are
+ * tidied for reading; `rates` holds the ones tuned for evaluating. */
+struct mechanics {
+    size_t count;
+    expr *mass;           /* M, row-major */
+    expr *velocity_force; /* V: Coriolis, centrifugal and gyroscopic terms; zero at rest */
+    expr *gravity;        /* G */
+    expr *applied;        /* Q: the `force` statements */
+    expr kinetic, potential;
+};
+
+/* A line through points, in time, states and values. */
+struct drawing {
+    size_t point_count;
+    bool is_3d;
+    expr (*points)[3];
+};
+
+struct model {
+    struct arena arena;
+    struct graph *graph;
+    const char *name, *title;
+
+    struct quantity time;
+    size_t state_count, parameter_count, output_count, invariant_count;
+    struct quantity *states, *parameters, *outputs, *invariants;
+    size_t *rate_state; /* as in struct module */
+    bool *is_size; /* for each parameter: it shaped the model, so changing it means rereading */
+
+    expr *rates;            /* for each state, its derivative in time, states and values */
+    expr *output_values;    /* in time, states, rates and values */
+    expr *invariant_values; /* the same */
+    expr *exact;            /* for each state, in time and values, or EXPR_NONE; NULL if none has */
+    expr *equilibrium;      /* for each state, in values, or EXPR_NONE */
+    expr *formulas; /* for each slot of struct values, in other values; the end may be NONE */
+
+    size_t equation_count;
+    struct equation *equations;
+    struct mechanics *mechanics; /* NULL unless it comes from a first-order Lagrangian or a robot */
+    size_t coordinate_count;     /* of a Lagrangian or a Hamiltonian: the first states */
+    bool is_hamiltonian;         /* then the next coordinate_count states are the momenta */
+
+    size_t drawing_count;
+    struct drawing *drawings;
+
+    /* Named expressions, in time, states, rates and values, for formulas on the command line. */
+    size_t definition_count;
+    const char **definition_names;
+    expr *definitions;
+
+    size_t input_count; /* the files that were read; none for a bundled model */
+    const char **inputs;
+
+    struct model_checks *checks; /* what model/check.h works from */
+};
+
+/* Accepts NULL. */
+void model_free(struct model *model);
+
+/* The slots in an order in which each formula uses only earlier ones. */
+const size_t *model_slot_order(const struct model *model);
+
+/* Prints the model's expressions with its names: a derivative as x', an initial value as x(0). */
+struct expr_style model_style(const struct model *model, bool latex);
+
+/* The total derivative in time of an expression in time, states, rates and values. */
+expr model_derivative(struct model *model, expr e);
+
+#endif

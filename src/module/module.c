@@ -1,0 +1,110 @@
+#include "module/module.h"
+
+#include "base/number.h"
+
+#include <math.h>
+#include <string.h>
+
+kutta_status module_default_values(const struct module *module, struct values *values,
+                                   kutta_error *err)
+{
+    kutta_status status = values_init(values, module->parameter_count, module->state_count, err);
+    if (status == KUTTA_OK)
+        status = module_resolve(module, values, err);
+    if (status != KUTTA_OK)
+        values_free(values);
+    return status;
+}
+
+kutta_status module_resolve(const struct module *module, struct values *values, kutta_error *err)
+{
+    const kutta_status status = module->ops->resolve(module, values, err);
+    for (size_t i = 0; status == KUTTA_OK && i < values_from_slot(values); i++) {
+        if (isfinite(values->slots[i]))
+            continue;
+        const bool is_parameter = i < module->parameter_count;
+        return fail_input(err, "the %s %s is %s", is_parameter ? "parameter" : "initial value of",
+                          is_parameter ? module->parameters[i].name
+                                       : module->states[i - module->parameter_count].name,
+                          number_text(values->slots[i]).chars);
+    }
+    return status;
+}
+
+static size_t find(const struct quantity *quantities, size_t count, const char *name)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(quantities[i].name, name) == 0)
+            return i;
+    return MODULE_NONE;
+}
+
+size_t module_find_state(const struct module *module, const char *name)
+{
+    return find(module->states, module->state_count, name);
+}
+
+size_t module_find_slot(const struct module *module, const char *name)
+{
+    const size_t state = module_find_state(module, name);
+    return state != MODULE_NONE ? module->parameter_count + state
+                                : find(module->parameters, module->parameter_count, name);
+}
+
+kutta_status module_check_start(const struct module *module, const struct values *values,
+                                kutta_error *err)
+{
+    return module->ops->check_start ? module->ops->check_start(module, values, err) : KUTTA_OK;
+}
+
+kutta_status module_open(const struct module *module, const struct values *values,
+                         unsigned features, struct evaluator *evaluator, kutta_error *err)
+{
+    static const struct {
+        unsigned feature;
+        const char *name;
+    } names[] = {
+        {MODULE_JACOBIAN, "Jacobian"},
+        {MODULE_OUTPUTS, "outputs"},
+        {MODULE_INVARIANTS, "invariants"},
+        {MODULE_EXACT, "exact solution"},
+    };
+    *evaluator = (struct evaluator){0};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (features & ~module->features & names[i].feature)
+            return fail_input(err, "the model %s has no %s", module->name, names[i].name);
+    return module->ops->open(module, values, features, evaluator, err);
+}
+
+void evaluator_close(struct evaluator *evaluator)
+{
+    if (evaluator->release)
+        evaluator->release(evaluator->system.params);
+    *evaluator = (struct evaluator){0};
+}
+
+bool module_has_exact(const struct module *module, const struct values *values, struct notes *notes)
+{
+    return (module->features & MODULE_EXACT) && module->ops->check_exact &&
+           module->ops->check_exact(module, values, notes);
+}
+
+void module_equilibrium_hint(const struct module *module, const struct values *values, double y[])
+{
+    for (size_t i = 0; i < module->state_count; i++)
+        y[i] = NAN;
+    if (module->ops->equilibrium_hint)
+        module->ops->equilibrium_hint(module, values, y);
+}
+
+bool module_explain(const struct module *module, const struct values *values, double t,
+                    const double y[], struct text *why)
+{
+    return module->ops->explain && module->ops->explain(module, values, t, y, why);
+}
+
+void module_free(struct module *module)
+{
+    if (module)
+        module->ops->destroy(module);
+}

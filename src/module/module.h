@@ -1,0 +1,108 @@
+/* The module: a system of first-order equations as every solver and analysis sees it. */
+#ifndef KUTTA_MODULE_MODULE_H
+#define KUTTA_MODULE_MODULE_H
+
+#include "base/notes.h"
+#include "base/quantity.h"
+#include "module/values.h"
+
+#include <stdint.h>
+
+#define MODULE_NONE SIZE_MAX
+
+/* What a module may give beyond its right-hand side. Each is derived only when asked for. */
+enum module_feature {
+    MODULE_JACOBIAN = 1 << 0,
+    MODULE_OUTPUTS = 1 << 1,
+    MODULE_INVARIANTS = 1 << 2,
+    MODULE_EXACT = 1 << 3,
+};
+
+/* A module bound to values, with the scratch that evaluating needs: one for each run or thread.
+ * Every function takes system.params last and returns GSL_SUCCESS; results may still be NaN. A
+ * function that was not asked for may be NULL. */
+struct evaluator {
+    gsl_odeiv2_system system;
+    /* They take the rates, so that an output such as x'' follows whichever form is being solved. */
+    int (*outputs)(double t, const double y[], const double dydt[], double out[], void *params);
+    int (*invariants)(double t, const double y[], const double dydt[], double out[], void *params);
+    /* NAN for a state without an exact solution. Trust it only after module_has_exact(). */
+    int (*exact)(double t, double y[], void *params);
+    void (*release)(void *params);
+};
+
+struct module;
+
+/* The functions below document these. Only `resolve`, `open` and `destroy` are required. */
+struct module_ops {
+    kutta_status (*resolve)(const struct module *, struct values *, kutta_error *);
+    kutta_status (*open)(const struct module *, const struct values *, unsigned features,
+                         struct evaluator *, kutta_error *);
+    kutta_status (*check_start)(const struct module *, const struct values *, kutta_error *);
+    bool (*check_exact)(const struct module *, const struct values *, struct notes *);
+    void (*equilibrium_hint)(const struct module *, const struct values *, double y[]);
+    bool (*explain)(const struct module *, const struct values *, double t, const double y[],
+                    struct text *why);
+    void (*destroy)(struct module *);
+};
+
+/* Constant once made, and safe to share between threads. */
+struct module {
+    const struct module_ops *ops;
+    unsigned features;
+    const char *name;  /* for folders and messages: the file's stem */
+    const char *title; /* may be NULL */
+
+    struct quantity time;
+    size_t state_count, parameter_count, output_count, invariant_count;
+    const struct quantity *states, *parameters, *outputs, *invariants;
+    /* For each state, the state that is its derivative (x_dot for x), or MODULE_NONE. */
+    const size_t *rate_state;
+
+    /* The files it was made from, which no output may replace. */
+    size_t input_count;
+    const char *const *inputs;
+
+    /* The symbolic form, where there is one. Its graph grows as things are derived, so use it only
+     * while no other thread uses the module. */
+    struct model *model;
+};
+
+/* The module's own values, resolved. Release them with values_free(). */
+kutta_status module_default_values(const struct module *module, struct values *values,
+                                   kutta_error *err);
+
+/* Recomputes every slot that is not set. A parameter or start that is not finite is bad input. */
+kutta_status module_resolve(const struct module *module, struct values *values, kutta_error *err);
+
+/* The slot of a parameter or of a state's initial value, or MODULE_NONE. */
+size_t module_find_slot(const struct module *module, const char *name);
+size_t module_find_state(const struct module *module, const char *name);
+
+/* Refuses a start from which the equations cannot be solved, such as a singular mass matrix. */
+kutta_status module_check_start(const struct module *module, const struct values *values,
+                                kutta_error *err);
+
+/* `features` is a set of enum module_feature; a missing one is bad input. The evaluator copies the
+ * values, and the module must outlive it. */
+kutta_status module_open(const struct module *module, const struct values *values,
+                         unsigned features, struct evaluator *evaluator, kutta_error *err);
+/* Accepts a zeroed evaluator. */
+void evaluator_close(struct evaluator *evaluator);
+
+/* Whether there is an exact solution that meets the equations and conditions for these values,
+ * over their span. One that fails gets a warning. */
+bool module_has_exact(const struct module *module, const struct values *values,
+                      struct notes *notes);
+
+/* Where the model says to look for its equilibrium: NAN for each state it leaves open. */
+void module_equilibrium_hint(const struct module *module, const struct values *values, double y[]);
+
+/* Adds why the right-hand side is not finite at this point, if the module can tell. */
+bool module_explain(const struct module *module, const struct values *values, double t,
+                    const double y[], struct text *why);
+
+/* Accepts NULL. */
+void module_free(struct module *module);
+
+#endif
