@@ -66,6 +66,7 @@ libcommands_la_SOURCES =
 
 check_LTLIBRARIES = tests/libsupport.la
 tests_libsupport_la_SOURCES = \
+	tests/support/reference.c tests/support/reference.h \
 	tests/support/tap.c tests/support/tap.h
 LDADD = tests/libsupport.la libcommands.la libcore.la
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh

@@ -1,0 +1,109 @@
+/* A method is constant data; a stepper is a method at work on one problem. */
+#ifndef KUTTA_METHOD_METHOD_H
+#define KUTTA_METHOD_METHOD_H
+
+#include "module/module.h"
+
+/* A Butcher tableau. */
+struct tableau {
+    size_t stages;
+    const double *a; /* stages by stages, row-major */
+    const double *b, *c;
+};
+
+struct method {
+    const char *name;
+    const char *family;
+    const char *summary;
+    int order; /* of the result; the highest, if it varies */
+    bool has_variable_order;
+    bool has_error_estimate; /* so it chooses its own steps, without step doubling */
+    bool is_multistep;       /* so it must stop at every point that is wanted */
+    bool suits_stiff;
+    unsigned needs;                /* a set of enum module_feature */
+    const struct tableau *tableau; /* may be NULL */
+
+    const struct stepper_ops *ops;
+    const void *data; /* whatever else `ops` needs to know */
+};
+
+struct work {
+    uint64_t steps, rejections, evaluations, jacobians;
+};
+
+enum step_result {
+    STEP_TAKEN,
+    STEP_NOT_FINITE,  /* the equations gave NaN or an infinity, or the state overflowed */
+    STEP_REFUSED,     /* the module's function returned an error */
+    STEP_UNCONVERGED, /* the method could not solve its own equations */
+    STEP_UNDERFLOW    /* no step that still moves the time meets the tolerance */
+};
+
+struct stepper_setup {
+    const struct method *method;
+    const struct evaluator *evaluator; /* opened with the method's needs; outlives the stepper */
+    double rtol, atol;                 /* under a fixed step, for implicit equations only */
+    bool is_adaptive;
+};
+
+/* Only the stepper writes these members. */
+struct stepper {
+    struct stepper_setup setup;
+    size_t size;
+    double t_before, t; /* the last step; equal after a restart */
+    double *y_before, *y;
+    double h; /* the next adaptive step to try, with its sign; 0 until one is chosen */
+    struct work work;
+
+    /* The last evaluation that failed during the last call, if `has_fault`. */
+    bool has_fault;
+    int fault_code; /* what the module returned: GSL_SUCCESS if the fault is a NaN or infinity */
+    double fault_t, *fault_y;
+
+    double *y_next; /* where a step is built */
+    double *scratch;
+    void *own; /* the method's workspace */
+};
+
+/* What a family of methods implements. None but `open` allocates. */
+struct stepper_ops {
+    /* Sets stepper->own; false when out of memory. `close` is called even then. */
+    bool (*open)(struct stepper *);
+    void (*close)(void *own);
+    /* One step of size h from (t, y) into `out`, with no error control. */
+    enum step_result (*step)(struct stepper *, double t, double h, const double y[], double out[]);
+    /* For a method with an error estimate: one accepted step from (t, y) into (*t_next, y_next),
+     * not past `limit`. It tries h first, leaves the next size there, and counts its rejections. */
+    enum step_result (*adapt)(struct stepper *, double limit, double *t_next);
+    /* Optional: the state inside the last step. Without it, `step` goes there from the start. */
+    enum step_result (*state_at)(struct stepper *, double t, double out[]);
+    /* Optional: forgets whatever earlier steps left behind. */
+    void (*restart)(struct stepper *);
+};
+
+/* Allocates all that stepping needs; NULL when out of memory. Restart it before the first step. */
+struct stepper *stepper_new(struct stepper_setup setup);
+/* Accepts NULL. */
+void stepper_free(struct stepper *stepper);
+
+/* Starts afresh from (t, y), as at the start or after a discontinuity. Fails if the equations
+ * cannot be evaluated there. */
+enum step_result stepper_restart(struct stepper *stepper, double t, const double y[]);
+
+/* Takes one step: exactly to `limit` if the step is fixed, else as far toward it as the tolerance
+ * allows. The new state is finite. A failure leaves the state and the last step as they were. */
+enum step_result stepper_step(struct stepper *stepper, double limit);
+
+/* The state at a time inside the last step, as accurate as the step. It changes no later step and
+ * is not counted as work. A multistep method knows only the two ends. */
+enum step_result stepper_state_at(struct stepper *stepper, double t, double out[]);
+
+/* For methods: the right-hand side and the Jacobian, counted, and with any fault recorded. */
+enum step_result stepper_rates(struct stepper *stepper, double t, const double y[], double dydt[]);
+enum step_result stepper_jacobian(struct stepper *stepper, double t, const double y[], double *dfdy,
+                                  double dfdt[]);
+
+/* What the recorded fault amounts to, or `otherwise` if there is none. */
+enum step_result stepper_fault(const struct stepper *stepper, enum step_result otherwise);
+
+#endif

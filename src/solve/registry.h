@@ -1,0 +1,20 @@
+/* The methods by name. */
+#ifndef KUTTA_SOLVE_REGISTRY_H
+#define KUTTA_SOLVE_REGISTRY_H
+
+#include "method/method.h"
+
+size_t registry_count(void);
+const struct method *registry_method(size_t index);
+
+/* Accepts the prefix "gsl-" on all of GSL's methods. For "auto" *out is NULL, which leaves the
+ * choice to the solver. An unknown name is bad input, with the nearest name suggested. */
+kutta_status registry_find(const char *name, const struct method **out, kutta_error *err);
+
+/* What "auto" stands for. */
+const struct method *registry_automatic(bool has_fixed_step);
+
+/* The method to recommend for a stiff problem. */
+const struct method *registry_for_stiff(void);
+
+#endif

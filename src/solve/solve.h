@@ -1,0 +1,80 @@
+/* The one driver loop: a module, its values and a method go in, and rows come out one by one. */
+#ifndef KUTTA_SOLVE_SOLVE_H
+#define KUTTA_SOLVE_SOLVE_H
+
+#include "base/table.h"
+#include "method/method.h"
+#include "solve/schedule.h"
+
+#include <math.h>
+
+#define SOLVE_DEFAULT_RTOL 1e-10
+#define SOLVE_DEFAULT_ATOL 1e-12
+
+/* Start from solve_defaults(): NAN means "not given". A step excludes the tolerances. */
+struct solve_options {
+    const struct method *method; /* NULL for auto */
+    double step, rtol, atol;
+    double max_steps;
+    struct output_times times;
+    /* What a row holds after the time and the states: MODULE_OUTPUTS, then MODULE_INVARIANTS.
+     * Those that the module lacks are left out. */
+    unsigned columns;
+};
+
+static inline struct solve_options solve_defaults(void)
+{
+    return (struct solve_options){
+        .step = NAN, .rtol = NAN, .atol = NAN, .max_steps = NAN, .columns = MODULE_OUTPUTS};
+}
+
+enum stepping { STEPPING_FIXED, STEPPING_DOUBLING, STEPPING_ADAPTIVE };
+
+/* How a run was made and how far it came. */
+struct solve_report {
+    const struct method *method; /* never NULL once a run has opened */
+    enum stepping stepping;
+    double step;       /* NAN unless fixed */
+    double rtol, atol; /* NAN if fixed */
+    struct work work;
+    double reached;  /* the time of the last good step */
+    char reason[96]; /* why it failed, short enough for a table's cell; "" if it has not */
+};
+
+/* A round step that gives about a thousand steps over the span. */
+double solve_suggest_step(double from, double to);
+
+/* ---- A run, row by row */
+
+struct run;
+
+/* Checks the request and the start (KUTTA_BAD_INPUT), and allocates all that the run needs. The
+ * module must outlive the run; the values and the options are copied. On failure *out is NULL. */
+kutta_status run_open(const struct module *module, const struct values *values,
+                      const struct solve_options *options, struct run **out, kutta_error *err);
+/* Accepts NULL. */
+void run_close(struct run *run);
+
+/* The time, the states, and what options.columns asked for. */
+size_t run_column_count(const struct run *run);
+const struct quantity *run_columns(const struct run *run);
+
+/* Advances to the next row, which is valid until the next call; *row is NULL after the last.
+ * KUTTA_FAILED says when and why the run cannot go on, and ends it. */
+kutta_status run_next(struct run *run, const double **row, kutta_error *err);
+
+struct solve_report run_report(const struct run *run);
+
+/* Hands each remaining row to `sink`. A sink that fails ends the run with its status. */
+typedef kutta_status row_sink(void *context, const double row[], kutta_error *err);
+kutta_status run_stream(struct run *run, row_sink *sink, void *context, kutta_error *err);
+
+/* ---- A whole run at once */
+
+/* Fills a zeroed table, which the caller frees whatever the status: after KUTTA_FAILED it holds the
+ * rows that were reached. `report` may be NULL. */
+kutta_status solve_table(const struct module *module, const struct values *values,
+                         const struct solve_options *options, struct table *table,
+                         struct solve_report *report, kutta_error *err);
+
+#endif
