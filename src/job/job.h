@@ -1,0 +1,91 @@
+/* A job: one command with its options, still as the user wrote them. */
+#ifndef KUTTA_JOB_JOB_H
+#define KUTTA_JOB_JOB_H
+
+#include "base/notes.h"
+#include "eval/engine.h"
+
+enum format {
+    FORMAT_NONE,
+    FORMAT_CSV,
+    FORMAT_JSON,
+    FORMAT_TEXT,
+    FORMAT_LATEX,
+    FORMAT_C,
+};
+#define FORMAT_BIT(format) (1U << (format))
+
+enum form { FORM_NONLINEAR, FORM_LINEAR, FORM_ANALYTIC, FORM_EXACT };
+
+struct words {
+    const char **items;
+    size_t count;
+};
+
+/* An option that was not given is zero. Numbers stay text until there is a model, since they may
+ * use its parameters; problem.h reads them. */
+struct request {
+    const struct command *command;
+    const char *argument;     /* MODEL or NAME */
+    const char *command_line; /* as typed, quoted for a shell */
+
+    struct words set, vary, about; /* each is NAME=... */
+    const char *to, *after, *every, *at;
+    const char *methods, *step, *rtol, *atol, *max_steps;
+    enum form form;
+    enum engine engine;
+    int threads;
+
+    const char *output;
+    enum format format; /* --format, else by the extension of -o, else the command's default */
+    const char *columns, *degrees, *wrap;
+    int digits;
+    bool wide;
+};
+
+/* The sets of options that a command may take; cli/options.c says which option is in which. */
+enum option_set {
+    TAKES_MODEL = 1 << 0,  /* --set, --engine, --threads */
+    TAKES_END = 1 << 1,    /* --to */
+    TAKES_ABOUT = 1 << 2,  /* --about */
+    TAKES_SOLVER = 1 << 3, /* --method, --methods, --step, --rtol, --atol, --max-steps */
+    TAKES_ROWS = 1 << 4,   /* --after, --every, --at */
+    TAKES_VARY = 1 << 5,   /* --vary */
+    TAKES_FORM = 1 << 6,   /* --form */
+    TAKES_OUTPUT = 1 << 7, /* -o */
+    TAKES_FORMAT = 1 << 8, /* --format */
+    TAKES_DIGITS = 1 << 9, /* --digits */
+    TAKES_SHAPE = 1 << 10, /* --columns, --degrees, --wrap, --wide */
+};
+
+struct example {
+    const char *arguments; /* what follows "kutta COMMAND " */
+    const char *purpose;
+};
+
+struct command {
+    const char *name;
+    const char *argument; /* "MODEL"; in brackets if it may be left out */
+    const char *summary;  /* one line, without a full stop */
+    const char *description;
+    struct example examples[6];
+    unsigned options; /* a set of enum option_set */
+    unsigned formats; /* the FORMAT_BIT of each that --format may be */
+    enum format default_format;
+
+    /* Writes its result through destination.h. The program prints the notes and the error. */
+    kutta_status (*run)(const struct request *request, struct notes *notes, kutta_error *err);
+};
+
+/* Each is defined in the file of its name. */
+extern const struct command run_command;
+extern const struct command methods_command;
+extern const struct command models_command;
+
+/* In the order of --help; ends with NULL. */
+extern const struct command *const commands[];
+
+/* "kutta 1.0" */
+extern const char program_version[];
+
+#endif
