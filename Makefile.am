@@ -29,7 +29,13 @@ libcore_la_SOURCES += \
 	src/module/values.c src/module/values.h \
 	src/module/wrap.c src/module/wrap.h
 
-# expr
+libcore_la_SOURCES += \
+	src/expr/build.c src/expr/expr.h \
+	src/expr/derive.c src/expr/derive.h \
+	src/expr/graph.c src/expr/graph.h \
+	src/expr/ops.c \
+	src/expr/print.c src/expr/print.h \
+	src/expr/walk.c src/expr/walk.h
 
 # model
 
@@ -67,6 +73,7 @@ libcommands_la_SOURCES =
 check_LTLIBRARIES = tests/libsupport.la
 tests_libsupport_la_SOURCES = \
 	tests/support/reference.c tests/support/reference.h \
+	tests/support/random_expr.c tests/support/random_expr.h \
 	tests/support/tap.c tests/support/tap.h
 LDADD = tests/libsupport.la libcommands.la libcore.la
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh

@@ -1,0 +1,283 @@
+#include "expr/derive.h"
+
+#include "expr/graph.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static expr square(struct graph *g, expr a)
+{
+    return expr_pow(g, a, 2);
+}
+
+static expr one_minus_square(struct graph *g, expr a)
+{
+    return expr_sub(g, EXPR_ONE, square(g, a));
+}
+
+static expr binary(struct graph *g, enum expr_op op, expr a, expr b)
+{
+    return expr_make(g, op, a, b, EXPR_NONE);
+}
+
+/* The formulas in the modulus k are 0/0 at k = 0, where the functions are even in k. */
+static expr over_modulus(struct graph *g, expr numerator, expr k)
+{
+    return expr_if(g, binary(g, OP_EQUAL, k, EXPR_ZERO), EXPR_ZERO, expr_div(g, numerator, k));
+}
+
+/* sn, cn and dn follow from the amplitude am(u, k). NIST DLMF 22.13 and 22.16. */
+static expr derive_jacobi(struct graph *g, enum expr_op op, expr u, expr k, expr du, expr dk)
+{
+    const expr sn = binary(g, OP_SN, u, k), cn = binary(g, OP_CN, u, k);
+    const expr dn = binary(g, OP_DN, u, k), epsilon = binary(g, OP_JACOBI_EPSILON, u, k);
+    const expr complement = one_minus_square(g, k), sn_cn = expr_mul(g, sn, cn);
+    const expr scaled_u = expr_mul(g, complement, u);
+    if (op == OP_JACOBI_EPSILON) {
+        const expr lost =
+            expr_add(g, expr_mul(g, scaled_u, square(g, sn)), expr_mul(g, epsilon, square(g, cn)));
+        const expr by_k =
+            expr_mul(g, expr_div(g, k, complement), expr_sub(g, expr_mul(g, sn_cn, dn), lost));
+        return expr_add(g, expr_mul(g, square(g, dn), du), expr_mul(g, by_k, dk));
+    }
+    const expr spread = expr_add(g, expr_mul(g, dn, expr_sub(g, scaled_u, epsilon)),
+                                 expr_mul(g, square(g, k), sn_cn));
+    const expr by_k = over_modulus(g, expr_div(g, spread, complement), k);
+    const expr amplitude = expr_add(g, expr_mul(g, dn, du), expr_mul(g, by_k, dk));
+    if (op != OP_DN)
+        return expr_mul(g, op == OP_SN ? cn : expr_neg(g, sn), amplitude);
+    const expr k_sn_cn = expr_mul(g, k, sn_cn);
+    const expr through_k = expr_div(g, expr_add(g, expr_mul(g, k_sn_cn, by_k), square(g, sn)), dn);
+    return expr_neg(
+        g, expr_mul(g, k, expr_add(g, expr_mul(g, k_sn_cn, du), expr_mul(g, through_k, dk))));
+}
+
+static expr derive_power(struct graph *g, expr e, expr a, expr b, expr da, expr db)
+{
+    const expr by_base = expr_mul(g, b, binary(g, OP_POW, a, expr_sub(g, b, EXPR_ONE)));
+    if (db == EXPR_ZERO)
+        return expr_mul(g, by_base, da);
+    /* a^b*log(a) tends to 0 with a. */
+    const expr by_exponent = expr_if(g, binary(g, OP_EQUAL, a, EXPR_ZERO), EXPR_ZERO,
+                                     expr_mul(g, e, expr_call(g, OP_LOG, a)));
+    return expr_add(g, expr_mul(g, by_base, da), expr_mul(g, by_exponent, db));
+}
+
+static expr derive_function(struct graph *g, enum expr_op op, expr e, expr a, expr da)
+{
+    switch (op) {
+    case OP_SIN: return expr_mul(g, expr_call(g, OP_COS, a), da);
+    case OP_COS: return expr_neg(g, expr_mul(g, expr_call(g, OP_SIN, a), da));
+    case OP_TAN: return expr_mul(g, expr_add(g, EXPR_ONE, square(g, e)), da);
+    case OP_ASIN: return expr_div(g, da, expr_call(g, OP_SQRT, one_minus_square(g, a)));
+    case OP_ACOS: return expr_neg(g, derive_function(g, OP_ASIN, e, a, da));
+    case OP_ATAN: return expr_div(g, da, expr_add(g, EXPR_ONE, square(g, a)));
+    case OP_SINH: return expr_mul(g, expr_call(g, OP_COSH, a), da);
+    case OP_COSH: return expr_mul(g, expr_call(g, OP_SINH, a), da);
+    case OP_TANH: return expr_mul(g, one_minus_square(g, e), da);
+    case OP_EXP: return expr_mul(g, e, da);
+    case OP_LOG: return expr_div(g, da, a);
+    case OP_LOG10: return expr_div(g, da, expr_scale(g, M_LN10, a));
+    case OP_SQRT: return expr_div(g, expr_scale(g, 0.5, da), e);
+    case OP_ABS: return expr_mul(g, expr_call(g, OP_SIGN, a), da);
+    case OP_ERF:
+        return expr_mul(
+            g, expr_scale(g, M_2_SQRTPI, expr_call(g, OP_EXP, expr_neg(g, square(g, a)))), da);
+    case OP_ELLIPK: {
+        const expr ratio = expr_div(g, expr_call(g, OP_ELLIPE, a), one_minus_square(g, a));
+        return expr_mul(g, over_modulus(g, expr_sub(g, ratio, e), a), da);
+    }
+    case OP_ELLIPE:
+        return expr_mul(g, over_modulus(g, expr_sub(g, e, expr_call(g, OP_ELLIPK, a)), a), da);
+    default: return EXPR_ZERO;
+    }
+}
+
+/* The chain rule at one node of a walk, given the derivatives of the nodes before it. */
+static expr derive_node(struct graph *g, const struct walk *walk, size_t at, const expr *rates)
+{
+    const struct expr_node *node = &walk->nodes[at];
+    expr d[3] = {EXPR_ZERO, EXPR_ZERO, EXPR_ZERO};
+    for (int k = 0; k < expr_ops[node->op].arity; k++)
+        d[k] = rates[node->args[k]];
+    if (d[0] == EXPR_ZERO && d[1] == EXPR_ZERO && d[2] == EXPR_ZERO)
+        return EXPR_ZERO;
+
+    const expr e = walk->ids[at], a = walk->ids[node->args[0]], b = walk->ids[node->args[1]];
+    switch ((enum expr_op)node->op) {
+    case OP_ADD: return expr_add(g, d[0], d[1]);
+    case OP_SUB: return expr_sub(g, d[0], d[1]);
+    case OP_NEG: return expr_neg(g, d[0]);
+    case OP_MUL: return expr_add(g, expr_mul(g, d[0], b), expr_mul(g, a, d[1]));
+    case OP_DIV: return expr_div(g, expr_sub(g, d[0], expr_mul(g, e, d[1])), b);
+    case OP_POW: return derive_power(g, e, a, b, d[0], d[1]);
+    case OP_IF: return expr_if(g, a, d[1], d[2]);
+    case OP_MIN: return expr_if(g, binary(g, OP_LESS, b, a), d[1], d[0]);
+    case OP_MAX: return expr_if(g, binary(g, OP_LESS, a, b), d[1], d[0]);
+    case OP_MOD:
+        return expr_sub(g, d[0], expr_mul(g, expr_call(g, OP_FLOOR, expr_div(g, a, b)), d[1]));
+    case OP_ATAN2:
+        return expr_div(g, expr_sub(g, expr_mul(g, b, d[0]), expr_mul(g, a, d[1])),
+                        expr_add(g, square(g, a), square(g, b)));
+    case OP_SN:
+    case OP_CN:
+    case OP_DN:
+    case OP_JACOBI_EPSILON: return derive_jacobi(g, node->op, a, b, d[0], d[1]);
+    default: return derive_function(g, node->op, e, a, d[0]);
+    }
+}
+
+void expr_derive_along(struct graph *graph, const expr *roots, size_t count, expr_replacer *rate,
+                       void *context, expr *out)
+{
+    struct walk walk;
+    walk_collect(&walk, graph, roots, count);
+    expr *rates = graph_scratch(graph, walk.count, sizeof *rates);
+    for (size_t i = 0; rates && i < walk.count; i++) {
+        if (walk.nodes[i].op != OP_SYMBOL)
+            rates[i] = derive_node(graph, &walk, i, rates);
+        else if ((rates[i] = rate(graph, walk.ids[i], context)) == EXPR_NONE)
+            rates[i] = EXPR_ZERO;
+    }
+    for (size_t i = 0; i < count; i++)
+        out[i] = rates && walk.root_count ? rates[walk.roots[i]] : EXPR_NONE;
+    free(rates);
+    walk_free(&walk);
+}
+
+static expr unit_rate(struct graph *graph, expr symbol, void *wanted)
+{
+    (void)graph;
+    return symbol == *(const expr *)wanted ? EXPR_ONE : EXPR_ZERO;
+}
+
+expr expr_derive(struct graph *graph, expr e, expr symbol)
+{
+    expr_derive_along(graph, &e, 1, unit_rate, &symbol, &e);
+    return e;
+}
+
+/* A walk with its edges reversed, so that each column visits only what its symbol reaches. Users
+ * are linked lists of edges: edge 3i + k is argument k of node i, and the roots follow. */
+struct sweep {
+    struct walk walk;
+    uint32_t *first_edge, *next_edge; /* an edge's number plus one; 0 ends a list */
+    uint32_t *reached;
+    bool *is_reached;
+    expr *rates;
+    struct partial *partials;
+    size_t count, capacity;
+};
+
+static void link_edge(struct sweep *sweep, uint32_t node, size_t edge)
+{
+    sweep->next_edge[edge] = sweep->first_edge[node];
+    sweep->first_edge[node] = (uint32_t)edge + 1;
+}
+
+static int by_position(const void *a, const void *b)
+{
+    const uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
+    return (first > second) - (first < second);
+}
+
+static int by_column_then_row(const void *a, const void *b)
+{
+    const struct partial *first = a, *second = b;
+    const int order = by_position(&first->column, &second->column);
+    return order ? order : by_position(&first->row, &second->row);
+}
+
+static void keep_partial(struct graph *graph, struct sweep *sweep, struct partial partial)
+{
+    if (sweep->count == sweep->capacity) {
+        const size_t capacity = 2 * sweep->capacity + 32;
+        struct partial *partials = realloc(sweep->partials, capacity * sizeof *partials);
+        if (!partials) {
+            graph->failed = true;
+            return;
+        }
+        sweep->partials = partials;
+        sweep->capacity = capacity;
+    }
+    sweep->partials[sweep->count++] = partial;
+}
+
+/* Lists the nodes that depend on the symbol, in the walk's order. */
+static size_t reach(struct sweep *sweep, uint32_t symbol)
+{
+    size_t count = 0;
+    bool is_ordered = true;
+    sweep->reached[count++] = symbol;
+    for (size_t i = 0; i < count; i++)
+        for (uint32_t edge = sweep->first_edge[sweep->reached[i]]; edge;
+             edge = sweep->next_edge[edge - 1]) {
+            const uint32_t user = (edge - 1) / 3;
+            if (user < sweep->walk.count && !sweep->is_reached[user]) {
+                is_ordered &= user > sweep->reached[count - 1];
+                sweep->is_reached[user] = true;
+                sweep->reached[count++] = user;
+            }
+        }
+    if (!is_ordered)
+        qsort(sweep->reached, count, sizeof *sweep->reached, by_position);
+    return count;
+}
+
+static void sweep_column(struct graph *graph, struct sweep *sweep, uint32_t symbol)
+{
+    const size_t count = reach(sweep, symbol), root_edges = 3 * sweep->walk.count;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t at = sweep->reached[i];
+        const expr rate = i ? derive_node(graph, &sweep->walk, at, sweep->rates) : EXPR_ONE;
+        sweep->rates[at] = rate;
+        /* Roots were linked last, so they head each list. */
+        for (uint32_t edge = sweep->first_edge[at]; rate != EXPR_ZERO && edge > root_edges;
+             edge = sweep->next_edge[edge - 1])
+            keep_partial(graph, sweep,
+                         (struct partial){.row = (uint32_t)(edge - 1 - root_edges),
+                                          .column = sweep->walk.nodes[symbol].index,
+                                          .value = rate});
+    }
+    for (size_t i = 0; i < count; i++) {
+        sweep->rates[sweep->reached[i]] = EXPR_ZERO;
+        sweep->is_reached[sweep->reached[i]] = false;
+    }
+}
+
+size_t expr_jacobian(struct graph *graph, const expr *roots, size_t count, int group,
+                     struct partial **out)
+{
+    struct sweep sweep = {0};
+    walk_collect(&sweep.walk, graph, roots, count);
+    const struct walk *walk = &sweep.walk;
+    sweep.first_edge = graph_scratch(graph, walk->count, sizeof *sweep.first_edge);
+    sweep.next_edge = graph_scratch(graph, 3 * walk->count + count, sizeof *sweep.next_edge);
+    sweep.reached = graph_scratch(graph, walk->count, sizeof *sweep.reached);
+    sweep.is_reached = graph_scratch(graph, walk->count, sizeof *sweep.is_reached);
+    sweep.rates = graph_scratch(graph, walk->count, sizeof *sweep.rates);
+
+    if (!graph->failed) {
+        for (size_t i = 0; i < walk->count; i++) {
+            sweep.rates[i] = EXPR_ZERO;
+            for (int k = 0; k < expr_ops[walk->nodes[i].op].arity; k++)
+                link_edge(&sweep, walk->nodes[i].args[k], 3 * i + (size_t)k);
+        }
+        for (size_t i = 0; i < count; i++)
+            link_edge(&sweep, walk->roots[i], 3 * walk->count + i);
+    }
+    for (uint32_t i = 0; !graph->failed && i < walk->count; i++)
+        if (walk->nodes[i].op == OP_SYMBOL && walk->nodes[i].group == group)
+            sweep_column(graph, &sweep, i);
+    if (sweep.count)
+        qsort(sweep.partials, sweep.count, sizeof *sweep.partials, by_column_then_row);
+
+    free(sweep.first_edge);
+    free(sweep.next_edge);
+    free(sweep.reached);
+    free(sweep.is_reached);
+    free(sweep.rates);
+    walk_free(&sweep.walk);
+    *out = sweep.partials;
+    return sweep.count;
+}
