@@ -44,8 +44,21 @@ libcore_la_SOURCES += \
 # eval
 
 # method
+libcore_la_SOURCES += \
+	src/method/doubling.c src/method/doubling.h \
+	src/method/explicit.c src/method/explicit.h \
+	src/method/gsl.c src/method/gsl.h \
+	src/method/method.c src/method/method.h
 
 # solve
+libcore_la_SOURCES += \
+	src/solve/budget.c src/solve/budget.h \
+	src/solve/diagnose.c src/solve/diagnose.h \
+	src/solve/grid.c src/solve/grid.h \
+	src/solve/options.c src/solve/options.h \
+	src/solve/registry.c src/solve/registry.h \
+	src/solve/schedule.c src/solve/schedule.h \
+	src/solve/solve.c src/solve/solve.h
 
 # analysis
 

@@ -46,7 +46,7 @@ struct stepper_setup {
     bool is_adaptive;
 };
 
-/* Only the stepper writes these members. */
+/* A caller may read these members, and set `h`. */
 struct stepper {
     struct stepper_setup setup;
     size_t size;
@@ -60,9 +60,9 @@ struct stepper {
     int fault_code; /* what the module returned: GSL_SUCCESS if the fault is a NaN or infinity */
     double fault_t, *fault_y;
 
-    double *y_next; /* where a step is built */
-    double *scratch;
-    void *own; /* the method's workspace */
+    double *y_next;  /* where a step is built */
+    double *scratch; /* three states, not for the method's use */
+    void *own;       /* the method's workspace */
 };
 
 /* What a family of methods implements. None but `open` allocates. */
@@ -98,12 +98,21 @@ enum step_result stepper_step(struct stepper *stepper, double limit);
  * is not counted as work. A multistep method knows only the two ends. */
 enum step_result stepper_state_at(struct stepper *stepper, double t, double out[]);
 
-/* For methods: the right-hand side and the Jacobian, counted, and with any fault recorded. */
+/* For methods: the right-hand side and the Jacobian, counted, and with any fault recorded. An entry
+ * of the Jacobian that is not finite becomes 0. */
 enum step_result stepper_rates(struct stepper *stepper, double t, const double y[], double dydt[]);
 enum step_result stepper_jacobian(struct stepper *stepper, double t, const double y[], double *dfdy,
                                   double dfdt[]);
 
 /* What the recorded fault amounts to, or `otherwise` if there is none. */
 enum step_result stepper_fault(const struct stepper *stepper, enum step_result otherwise);
+
+/* Where the next adaptive step should end: about `h` ahead, at a new time, and not past `limit`. */
+double stepper_aim(const struct stepper *stepper, double limit);
+
+/* The largest entry of `error`, each as a multiple of the tolerance for that entry of `y`. */
+double stepper_norm(const struct stepper *stepper, const double error[], const double y[]);
+
+bool all_finite(const double values[], size_t count);
 
 #endif

@@ -27,7 +27,7 @@ struct schedule {
     double from, to;
     double direction;   /* 1 or -1 */
     double after;       /* `from` if no row is dropped */
-    bool follows_steps; /* the rows are the solver's own steps, so there are no times to give */
+    bool follows_steps; /* a solver gives its own steps; the times are then the default ones */
 
     struct grid grid;
     double *list; /* in the order of the run, or NULL for the grid */

@@ -39,6 +39,9 @@ struct solve_report {
     struct work work;
     double reached;  /* the time of the last good step */
     char reason[96]; /* why it failed, short enough for a table's cell; "" if it has not */
+    /* The first output that was not finite in a row, or NULL. The run goes on, so warn of it. */
+    const char *undefined_column;
+    double undefined_at;
 };
 
 /* A round step that gives about a thousand steps over the span. */

@@ -1,0 +1,50 @@
+#include "method/doubling.h"
+
+#include <math.h>
+
+static const double safety = 0.9, least_factor = 0.2, greatest_factor = 5;
+
+enum step_result doubling_halves(struct stepper *stepper, double t, double h, const double y[],
+                                 double out[])
+{
+    const struct stepper_ops *ops = stepper->setup.method->ops;
+    double *middle = stepper->scratch;
+    const enum step_result result = ops->step(stepper, t, h / 2, y, middle);
+    return result == STEP_TAKEN ? ops->step(stepper, t + h / 2, h / 2, middle, out) : result;
+}
+
+/* Builds y_next and returns its error as a multiple of the tolerance: infinite if it failed. */
+static double attempt(struct stepper *stepper, double h)
+{
+    const struct method *method = stepper->setup.method;
+    const size_t n = stepper->size;
+    double *gap = stepper->scratch + n;
+    if (method->ops->step(stepper, stepper->t, h, stepper->y, gap) != STEP_TAKEN ||
+        doubling_halves(stepper, stepper->t, h, stepper->y, stepper->y_next) != STEP_TAKEN)
+        return INFINITY;
+    for (size_t i = 0; i < n; i++)
+        gap[i] -= stepper->y_next[i];
+    if (!all_finite(gap, n))
+        return INFINITY;
+    return stepper_norm(stepper, gap, stepper->y_next) / (ldexp(1, method->order) - 1);
+}
+
+enum step_result doubling_adapt(struct stepper *stepper, double limit, double *t_next)
+{
+    const double exponent = -1.0 / (stepper->setup.method->order + 1);
+    double greatest = greatest_factor;
+    for (double aim = stepper_aim(stepper, limit);;) {
+        const double h = aim - stepper->t, error = attempt(stepper, h);
+        stepper->h = h * fmin(greatest, fmax(least_factor, safety * pow(error, exponent)));
+        if (error <= 1) {
+            *t_next = aim;
+            return STEP_TAKEN;
+        }
+        stepper->work.rejections++;
+        greatest = 1;
+        const double nearer = stepper_aim(stepper, limit);
+        if (nearer == aim)
+            return stepper_fault(stepper, STEP_UNDERFLOW);
+        aim = nearer;
+    }
+}

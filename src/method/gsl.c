@@ -1,0 +1,217 @@
+#include "method/gsl.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct drivers {
+    gsl_odeiv2_system system;
+    gsl_odeiv2_driver *main;
+    gsl_odeiv2_driver *side; /* steps to points inside the last step, leaving `main` undisturbed */
+};
+
+/* GSL's explicit steppers take a NaN for success, but halve the step on this code. */
+static int code_for(const struct stepper *stepper, enum step_result result)
+{
+    if (result == STEP_TAKEN)
+        return GSL_SUCCESS;
+    return stepper->fault_code == GSL_EBADFUNC ? GSL_EBADFUNC : GSL_EDOM;
+}
+
+static int rates(double t, const double y[], double dydt[], void *stepper)
+{
+    return code_for(stepper, stepper_rates(stepper, t, y, dydt));
+}
+
+static int jacobian(double t, const double y[], double *dfdy, double dfdt[], void *stepper)
+{
+    return code_for(stepper, stepper_jacobian(stepper, t, y, dfdy, dfdt));
+}
+
+static gsl_odeiv2_driver *new_driver(const struct stepper *stepper, const gsl_odeiv2_system *system)
+{
+    const gsl_odeiv2_step_type *const *type = stepper->setup.method->data;
+    const double unused_first_step = 1;
+    return gsl_odeiv2_driver_alloc_y_new(system, *type, unused_first_step, stepper->setup.atol,
+                                         stepper->setup.rtol);
+}
+
+static bool open_drivers(struct stepper *stepper)
+{
+    struct drivers *drivers = stepper->own = calloc(1, sizeof *drivers);
+    if (!drivers)
+        return false;
+    drivers->system = (gsl_odeiv2_system){
+        .function = rates, .jacobian = jacobian, .dimension = stepper->size, .params = stepper};
+    drivers->main = new_driver(stepper, &drivers->system);
+    if (!drivers->main || stepper->setup.method->is_multistep)
+        return drivers->main != NULL;
+    drivers->side = new_driver(stepper, &drivers->system);
+    return drivers->side != NULL;
+}
+
+static void close_drivers(void *own)
+{
+    struct drivers *drivers = own;
+    if (drivers && drivers->main)
+        gsl_odeiv2_driver_free(drivers->main);
+    if (drivers && drivers->side)
+        gsl_odeiv2_driver_free(drivers->side);
+    free(drivers);
+}
+
+static void restart(struct stepper *stepper)
+{
+    const struct drivers *drivers = stepper->own;
+    gsl_odeiv2_driver_reset(drivers->main);
+}
+
+/* Implicit steppers iterate a few times only, toward the control's tolerance. That is out of reach
+ * for a long fixed step, and needless: it may be eased as far as the step's own error. */
+static enum step_result apply(struct stepper *stepper, gsl_odeiv2_driver *driver, double t,
+                              double h, const double y[], double out[])
+{
+    enum { MOST_EASINGS = 8 };
+    const size_t n = stepper->size;
+    double *error = driver->e->yerr;
+    for (int easings = 0; easings <= MOST_EASINGS; easings++) {
+        const double ease = easings ? pow(10, easings) : 1;
+        gsl_odeiv2_control_init(driver->c, ease * stepper->setup.atol, ease * stepper->setup.rtol,
+                                1, 0);
+        memcpy(out, y, n * sizeof *y);
+        const int code =
+            gsl_odeiv2_step_apply(driver->s, t, h, out, error, NULL, NULL, driver->sys);
+        if (code == GSL_SUCCESS) {
+            /* bsimp reports a runaway step only through an infinite error. */
+            const bool is_sound = all_finite(error, n) &&
+                                  (!easings || stepper_norm(stepper, error, out) >= ease / 10);
+            return is_sound || !all_finite(out, n) ? STEP_TAKEN : STEP_UNCONVERGED;
+        }
+        if (stepper->has_fault)
+            break;
+    }
+    return stepper_fault(stepper, STEP_UNCONVERGED);
+}
+
+static enum step_result step(struct stepper *stepper, double t, double h, const double y[],
+                             double out[])
+{
+    const struct drivers *drivers = stepper->own;
+    return apply(stepper, drivers->main, t, h, y, out);
+}
+
+static enum step_result state_at(struct stepper *stepper, double t, double out[])
+{
+    const struct drivers *drivers = stepper->own;
+    gsl_odeiv2_step_reset(drivers->side->s);
+    return apply(stepper, drivers->side, stepper->t_before, t - stepper->t_before,
+                 stepper->y_before, out);
+}
+
+static enum step_result adapt(struct stepper *stepper, double limit, double *t_next)
+{
+    gsl_odeiv2_driver *driver = ((struct drivers *)stepper->own)->main;
+    const size_t n = stepper->size;
+    for (;;) {
+        /* A step that is the difference of two times keeps the state and the clock together. */
+        const double aim = stepper_aim(stepper, limit);
+        stepper->h = aim == limit ? stepper->h : aim - stepper->t;
+        *t_next = stepper->t;
+        memcpy(stepper->y_next, stepper->y, n * sizeof *stepper->y);
+        const unsigned long failed_before = driver->e->failed_steps;
+        const int code = gsl_odeiv2_evolve_apply(driver->e, driver->c, driver->s, driver->sys,
+                                                 t_next, limit, &stepper->h, stepper->y_next);
+        stepper->work.rejections += driver->e->failed_steps - failed_before;
+        if (code != GSL_SUCCESS || *t_next == stepper->t)
+            return stepper_fault(stepper, STEP_UNDERFLOW);
+        if (all_finite(stepper->y_next, n) && all_finite(driver->e->yerr, n))
+            return STEP_TAKEN;
+
+        /* GSL's control accepts a step whose error is NaN. */
+        stepper->work.rejections++;
+        stepper->h = (*t_next - stepper->t) / 4;
+        if (stepper->t + stepper->h == stepper->t)
+            return STEP_NOT_FINITE;
+        gsl_odeiv2_driver_reset(driver);
+    }
+}
+
+static const struct stepper_ops gsl_ops = {
+    .open = open_drivers,
+    .close = close_drivers,
+    .step = step,
+    .adapt = adapt,
+    .state_at = state_at,
+    .restart = restart,
+};
+
+#define FROM_GSL(type) .has_error_estimate = true, .ops = &gsl_ops, .data = &(type)
+#define FOR_STIFF .suits_stiff = true, .needs = MODULE_JACOBIAN
+
+const struct method methods_of_gsl[] = {
+    {.name = "gsl-rk2",
+     .family = "embedded Runge-Kutta",
+     .summary = "GSL's pair of orders 2 and 3, which keeps the third",
+     .order = 3,
+     FROM_GSL(gsl_odeiv2_step_rk2)},
+    {.name = "gsl-rk4",
+     .family = "explicit Runge-Kutta",
+     .summary = "GSL's classical method; each step is two half steps",
+     .order = 4,
+     FROM_GSL(gsl_odeiv2_step_rk4)},
+    {.name = "rkf45",
+     .family = "embedded Runge-Kutta",
+     .summary = "GSL's Fehlberg pair of orders 4 and 5",
+     .order = 5,
+     FROM_GSL(gsl_odeiv2_step_rkf45)},
+    {.name = "rkck",
+     .family = "embedded Runge-Kutta",
+     .summary = "GSL's Cash-Karp pair of orders 4 and 5",
+     .order = 5,
+     FROM_GSL(gsl_odeiv2_step_rkck)},
+    {.name = "rk8pd",
+     .family = "embedded Runge-Kutta",
+     .summary = "GSL's Prince-Dormand pair of orders 7 and 8",
+     .order = 8,
+     FROM_GSL(gsl_odeiv2_step_rk8pd)},
+    {.name = "rk1imp",
+     .family = "implicit Runge-Kutta",
+     .summary = "GSL's backward Euler; each step is two half steps",
+     .order = 1,
+     FOR_STIFF,
+     FROM_GSL(gsl_odeiv2_step_rk1imp)},
+    {.name = "rk2imp",
+     .family = "implicit Runge-Kutta",
+     .summary = "GSL's implicit midpoint rule; each step is two half steps",
+     .order = 2,
+     FOR_STIFF,
+     FROM_GSL(gsl_odeiv2_step_rk2imp)},
+    {.name = "rk4imp",
+     .family = "implicit Runge-Kutta",
+     .summary = "GSL's two-stage Gauss method; each step is two half steps",
+     .order = 4,
+     FOR_STIFF,
+     FROM_GSL(gsl_odeiv2_step_rk4imp)},
+    {.name = "bsimp",
+     .family = "extrapolation",
+     .summary = "GSL's semi-implicit Bulirsch-Stoer method of Bader and Deuflhard",
+     .order = 12,
+     FOR_STIFF,
+     FROM_GSL(gsl_odeiv2_step_bsimp)},
+    {.name = "msadams",
+     .family = "multistep",
+     .summary = "GSL's Adams predictor-corrector of orders 1 to 12",
+     .order = 12,
+     .has_variable_order = true,
+     .is_multistep = true,
+     FROM_GSL(gsl_odeiv2_step_msadams)},
+    {.name = "msbdf",
+     .family = "multistep",
+     .summary = "GSL's backward differentiation formulas of orders 1 to 5",
+     .order = 5,
+     .has_variable_order = true,
+     .is_multistep = true,
+     FOR_STIFF,
+     FROM_GSL(gsl_odeiv2_step_msbdf)},
+    {0},
+};

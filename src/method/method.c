@@ -1,0 +1,215 @@
+#include "method/method.h"
+
+#include "method/doubling.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool all_finite(const double values[], size_t count)
+{
+    bool is_finite = true;
+    for (size_t i = 0; i < count; i++)
+        is_finite &= isfinite(values[i]) != 0;
+    return is_finite;
+}
+
+struct stepper *stepper_new(struct stepper_setup setup)
+{
+    enum { VECTORS = 7 };
+    const size_t n = setup.evaluator->system.dimension;
+    struct stepper *stepper = calloc(1, sizeof *stepper + VECTORS * n * sizeof(double));
+    if (!stepper)
+        return NULL;
+    double *vectors = (double *)(stepper + 1);
+    *stepper = (struct stepper){
+        .setup = setup,
+        .size = n,
+        .y_before = vectors,
+        .y = vectors + n,
+        .y_next = vectors + 2 * n,
+        .fault_y = vectors + 3 * n,
+        .scratch = vectors + 4 * n,
+    };
+    if (setup.method->ops->open(stepper))
+        return stepper;
+    stepper_free(stepper);
+    return NULL;
+}
+
+void stepper_free(struct stepper *stepper)
+{
+    if (stepper)
+        stepper->setup.method->ops->close(stepper->own);
+    free(stepper);
+}
+
+enum step_result stepper_fault(const struct stepper *stepper, enum step_result otherwise)
+{
+    if (!stepper->has_fault)
+        return otherwise;
+    return stepper->fault_code == GSL_SUCCESS ? STEP_NOT_FINITE : STEP_REFUSED;
+}
+
+static enum step_result record_fault(struct stepper *stepper, int code, double t, const double y[])
+{
+    stepper->has_fault = true;
+    stepper->fault_code = code;
+    stepper->fault_t = t;
+    memcpy(stepper->fault_y, y, stepper->size * sizeof *y);
+    return stepper_fault(stepper, STEP_TAKEN);
+}
+
+enum step_result stepper_rates(struct stepper *stepper, double t, const double y[], double dydt[])
+{
+    const gsl_odeiv2_system *system = &stepper->setup.evaluator->system;
+    stepper->work.evaluations++;
+    const int code = system->function(t, y, dydt, system->params);
+    if (code == GSL_SUCCESS && all_finite(dydt, stepper->size))
+        return STEP_TAKEN;
+    return record_fault(stepper, code, t, y);
+}
+
+static void clear_undefined(double values[], size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!isfinite(values[i]))
+            values[i] = 0;
+}
+
+enum step_result stepper_jacobian(struct stepper *stepper, double t, const double y[], double *dfdy,
+                                  double dfdt[])
+{
+    const gsl_odeiv2_system *system = &stepper->setup.evaluator->system;
+    stepper->work.jacobians++;
+    const int code = system->jacobian(t, y, dfdy, dfdt, system->params);
+    if (code != GSL_SUCCESS)
+        return record_fault(stepper, code, t, y);
+    /* Sound equations can lack a derivative at a point, as sqrt(t) does at 0. A wrong entry only
+     * slows Newton's iteration and extrapolation, where a NaN would stop them. */
+    clear_undefined(dfdy, stepper->size * stepper->size);
+    clear_undefined(dfdt, stepper->size);
+    return STEP_TAKEN;
+}
+
+double stepper_norm(const struct stepper *stepper, const double error[], const double y[])
+{
+    double largest = 0;
+    for (size_t i = 0; i < stepper->size; i++)
+        largest = fmax(largest,
+                       fabs(error[i]) / (stepper->setup.atol + stepper->setup.rtol * fabs(y[i])));
+    return largest;
+}
+
+double stepper_aim(const struct stepper *stepper, double limit)
+{
+    if (fabs(stepper->h) >= fabs(limit - stepper->t))
+        return limit;
+    const double aim = stepper->t + stepper->h;
+    return aim == stepper->t ? nextafter(aim, limit) : aim;
+}
+
+enum step_result stepper_restart(struct stepper *stepper, double t, const double y[])
+{
+    memmove(stepper->y, y, stepper->size * sizeof *y);
+    memcpy(stepper->y_before, stepper->y, stepper->size * sizeof *y);
+    stepper->t_before = stepper->t = t;
+    stepper->h = 0;
+    stepper->has_fault = false;
+    if (stepper->setup.method->ops->restart)
+        stepper->setup.method->ops->restart(stepper);
+    const struct work work = stepper->work;
+    const enum step_result result = stepper_rates(stepper, t, stepper->y, stepper->scratch);
+    stepper->work = work;
+    return result;
+}
+
+/* From the sizes of the first two derivatives: Hairer, Norsett and Wanner, section II.4. */
+static double first_step(struct stepper *stepper, double span)
+{
+    const size_t n = stepper->size;
+    const double *y = stepper->y;
+    double *rates = stepper->scratch, *moved = rates + n, *change = moved + n;
+    double probe = 1e-6 * fabs(span);
+    if (stepper_rates(stepper, stepper->t, y, rates) != STEP_TAKEN)
+        return copysign(probe, span);
+    const double size = stepper_norm(stepper, y, y), speed = stepper_norm(stepper, rates, y);
+    if (size > 1e-5 && speed > 1e-5 && isfinite(speed))
+        probe = fmin(0.01 * size / speed, fabs(span));
+
+    const double h = copysign(probe, span);
+    for (size_t i = 0; i < n; i++)
+        moved[i] = y[i] + h * rates[i];
+    if (stepper_rates(stepper, stepper->t + h, moved, change) != STEP_TAKEN)
+        return h;
+    for (size_t i = 0; i < n; i++)
+        change[i] -= rates[i];
+    const struct method *method = stepper->setup.method;
+    const int order = method->has_variable_order ? 1 : method->order;
+    const double bend = stepper_norm(stepper, change, y) / probe;
+    const double accurate = pow(0.01 / fmax(speed, bend), 1.0 / (order + 1));
+    return accurate > 0 ? copysign(fmin(100 * probe, accurate), span) : h;
+}
+
+static enum step_result build_step(struct stepper *stepper, double limit, double *t_next)
+{
+    const struct method *method = stepper->setup.method;
+    const double span = limit - stepper->t;
+    if (!stepper->setup.is_adaptive) {
+        *t_next = limit;
+        return method->ops->step(stepper, stepper->t, span, stepper->y, stepper->y_next);
+    }
+    if (stepper->h == 0)
+        stepper->h = first_step(stepper, span);
+    stepper->h = copysign(stepper->h, span);
+    return method->has_error_estimate ? method->ops->adapt(stepper, limit, t_next)
+                                      : doubling_adapt(stepper, limit, t_next);
+}
+
+static enum step_result checked(const struct stepper *stepper, enum step_result result,
+                                const double y[])
+{
+    return result == STEP_TAKEN && !all_finite(y, stepper->size) ? STEP_NOT_FINITE : result;
+}
+
+enum step_result stepper_step(struct stepper *stepper, double limit)
+{
+    stepper->has_fault = false;
+    double t_next = stepper->t;
+    const enum step_result result =
+        checked(stepper, build_step(stepper, limit, &t_next), stepper->y_next);
+    if (result != STEP_TAKEN)
+        return result;
+    double *spare = stepper->y_before;
+    stepper->y_before = stepper->y;
+    stepper->y = stepper->y_next;
+    stepper->y_next = spare;
+    stepper->t_before = stepper->t;
+    stepper->t = t_next;
+    stepper->work.steps++;
+    return STEP_TAKEN;
+}
+
+static enum step_result step_again(struct stepper *stepper, double t, double out[])
+{
+    const struct method *method = stepper->setup.method;
+    const double from = stepper->t_before;
+    if (method->ops->state_at)
+        return method->ops->state_at(stepper, t, out);
+    if (stepper->setup.is_adaptive && !method->has_error_estimate)
+        return doubling_halves(stepper, from, t - from, stepper->y_before, out);
+    return method->ops->step(stepper, from, t - from, stepper->y_before, out);
+}
+
+enum step_result stepper_state_at(struct stepper *stepper, double t, double out[])
+{
+    if (t == stepper->t || t == stepper->t_before) {
+        memcpy(out, t == stepper->t ? stepper->y : stepper->y_before, stepper->size * sizeof *out);
+        return STEP_TAKEN;
+    }
+    stepper->has_fault = false;
+    const struct work work = stepper->work;
+    const enum step_result result = step_again(stepper, t, out);
+    stepper->work = work;
+    return checked(stepper, result, out);
+}

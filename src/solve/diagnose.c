@@ -1,0 +1,186 @@
+#include "solve/diagnose.h"
+
+#include "base/number.h"
+#include "solve/registry.h"
+
+/* No sound model comes near this, and one more step from it overflows. */
+static const double enormous = 1e100;
+
+struct moment {
+    char chars[96];
+};
+
+static struct moment moment(struct failed_run run, double t, int digits)
+{
+    char number[NUMBER_SIZE];
+    number_write(number, t, digits);
+    struct moment moment;
+    string_printf(moment.chars, sizeof moment.chars, "%.48s = %s", run.module->time.name, number);
+    return moment;
+}
+
+static struct moment now(struct failed_run run)
+{
+    return moment(run, run.stepper->t, 10);
+}
+
+static void give_reason(struct failed_run run, const char *reason)
+{
+    string_printf(run.report->reason, sizeof run.report->reason, "%s at %s", reason,
+                  moment(run, run.stepper->t, 4).chars);
+}
+
+/* A NaN counts as the largest. */
+static size_t largest_entry(const double values[], size_t count)
+{
+    size_t largest = 0;
+    for (size_t i = 0; i < count && !isnan(values[largest]); i++)
+        if (!(fabs(values[i]) <= fabs(values[largest])))
+            largest = i;
+    return largest;
+}
+
+/* In the stepper's scratch; all NAN if the module refuses. */
+static const double *rates_at(struct stepper *stepper, double t, const double y[])
+{
+    const gsl_odeiv2_system *system = &stepper->setup.evaluator->system;
+    if (system->function(t, y, stepper->scratch, system->params) != GSL_SUCCESS)
+        for (size_t i = 0; i < stepper->size; i++)
+            stepper->scratch[i] = NAN;
+    return stepper->scratch;
+}
+
+/* The state that has run away from its start, or MODULE_NONE. */
+static size_t runaway_state(struct failed_run run, enum step_result result)
+{
+    struct stepper *stepper = run.stepper;
+    const size_t n = stepper->size, state = largest_entry(stepper->y, n);
+    const double size = fabs(stepper->y[state]), *start = values_start(run.values);
+    if (stepper->work.steps == 0 || size <= fabs(stepper->y_before[state]))
+        return MODULE_NONE;
+    if (result == STEP_NOT_FINITE && !stepper->has_fault)
+        return state;
+    if (result == STEP_NOT_FINITE &&
+        !(fabs(stepper->fault_y[largest_entry(stepper->fault_y, n)]) < enormous))
+        return state;
+    /* A pole: the state is far above its start, and multiplies in next to no time. */
+    const double growth_time = size / fabs(rates_at(stepper, stepper->t, stepper->y)[state]);
+    const double elapsed = fabs(stepper->t - values_from(run.values));
+    const bool is_pole = growth_time < 1e-9 * elapsed && size > 1e4 * fabs(start[state]);
+    return is_pole || size > enormous ? state : MODULE_NONE;
+}
+
+static kutta_status blown_up(struct failed_run run, size_t state, kutta_error *err)
+{
+    const struct stepper *stepper = run.stepper;
+    const bool is_adaptive = stepper->setup.is_adaptive;
+    give_reason(run, is_adaptive ? "blows up" : "unstable or blows up");
+    return fail(err, "the solution blows up near %s, where %s reaches %.3g\n%s",
+                moment(run, stepper->t, 7).chars, run.module->states[state].name, stepper->y[state],
+                is_adaptive ? "Check the signs in the equations, or end the run earlier with --to."
+                            : "The step may be too long for the method to be stable. Try a smaller "
+                              "--step, or leave it out.");
+}
+
+static kutta_status not_finite(struct failed_run run, kutta_error *err)
+{
+    struct stepper *stepper = run.stepper;
+    if (!stepper->has_fault) {
+        give_reason(run, "overflow");
+        return fail(err, "the state overflows in the step from %s", now(run).chars);
+    }
+    const double *rates = rates_at(stepper, stepper->fault_t, stepper->fault_y);
+    const size_t state = largest_entry(rates, stepper->size);
+    const bool is_nan = isnan(rates[state]);
+    const bool is_start = stepper->work.steps == 0 && stepper->fault_t == stepper->t;
+    give_reason(run, is_nan ? "NaN" : "infinite rate");
+
+    struct text why = {0};
+    if (!module_explain(run.module, run.values, stepper->fault_t, stepper->fault_y, &why))
+        text_add(&why, "Look for a division by zero, or a root or logarithm of a negative number.");
+    if (!is_start && !stepper->setup.is_adaptive)
+        text_add(&why, "\nIf the step is the cause, a smaller --step will help.");
+    const kutta_status status =
+        fail(err, "the rate of %s is %s at %s%s\n%s", run.module->states[state].name,
+             is_nan ? "NaN" : "infinite", is_start ? "the start, " : "",
+             moment(run, stepper->fault_t, 10).chars, text_string(&why));
+    text_free(&why);
+    return status;
+}
+
+static kutta_status refused(struct failed_run run, kutta_error *err)
+{
+    const int code = run.stepper->fault_code;
+    give_reason(run, "the model failed");
+    return fail(err, "the model's function returned error %d (%s) at %s", code, gsl_strerror(code),
+                moment(run, run.stepper->fault_t, 10).chars);
+}
+
+static kutta_status unconverged(struct failed_run run, kutta_error *err)
+{
+    give_reason(run, "no convergence");
+    return fail(err, "%s does not converge in the step at %s\n%s", run.report->method->name,
+                now(run).chars,
+                run.stepper->setup.is_adaptive
+                    ? "Try a smaller --rtol, or another method."
+                    : "Try a smaller --step, or leave it out so that the method chooses its own.");
+}
+
+static kutta_status underflow(struct failed_run run, kutta_error *err)
+{
+    struct stepper *stepper = run.stepper;
+    const double *rates = rates_at(stepper, stepper->t, stepper->y);
+    const size_t state = largest_entry(rates, stepper->size);
+    give_reason(run, "step underflow");
+    return fail(err,
+                "the step shrinks to nothing at %s, where %s is %.3g and its rate %.3g\n"
+                "The equations may be singular there, or the tolerance too tight for %s.",
+                now(run).chars, run.module->states[state].name, stepper->y[state], rates[state],
+                run.report->method->name);
+}
+
+kutta_status diagnose_step(struct failed_run run, enum step_result result, kutta_error *err)
+{
+    if (result == STEP_REFUSED)
+        return refused(run, err);
+    const size_t runaway = runaway_state(run, result);
+    if (runaway != MODULE_NONE)
+        return blown_up(run, runaway, err);
+    if (result == STEP_NOT_FINITE)
+        return not_finite(run, err);
+    return result == STEP_UNCONVERGED ? unconverged(run, err) : underflow(run, err);
+}
+
+kutta_status diagnose_budget(struct failed_run run, const struct budget *budget,
+                             enum budget_verdict verdict, kutta_error *err)
+{
+    struct stepper *stepper = run.stepper;
+    if (verdict == BUDGET_CORNERED)
+        return diagnose_step(run, stepper_fault(stepper, STEP_UNDERFLOW), err);
+
+    char what[256];
+    const char *name = run.report->method->name;
+    const unsigned long long steps = stepper->work.steps;
+    if (verdict == BUDGET_SPENT)
+        string_printf(what, sizeof what, "%s used up its %llu steps at %s", name, steps,
+                      now(run).chars);
+    else
+        string_printf(what, sizeof what, "%s gave up at %s after %llu steps, with %.1g still to go",
+                      name, now(run).chars, steps, budget->steps_needed);
+
+    if (stepper->setup.is_adaptive && held_back_by_stiffness(stepper)) {
+        give_reason(run, "too stiff");
+        return fail(err,
+                    "%s: the problem is stiff\n"
+                    "Use an implicit method, such as --method %s, or raise --max-steps.",
+                    what, registry_for_stiff()->name);
+    }
+    give_reason(run, "too many steps");
+    if (verdict == BUDGET_SPENT)
+        return fail(err, "%s\nRaise --max-steps, or %s.", what,
+                    stepper->setup.is_adaptive ? "loosen --rtol" : "lengthen --step");
+    return fail(err,
+                "%s\nThe equations may switch back and forth there, or oscillate very fast. "
+                "Otherwise loosen --rtol, try another method, or set --max-steps to carry on.",
+                what);
+}

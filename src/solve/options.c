@@ -1,0 +1,88 @@
+#include "solve/options.h"
+
+#include "base/number.h"
+#include "solve/budget.h"
+#include "solve/registry.h"
+
+#include <float.h>
+
+double solve_suggest_step(double from, double to)
+{
+    const double even = fabs(to - from) / 1000;
+    if (!isnormal(even))
+        return 0.01;
+    const double exponent = floor(log10(even) + 1e-9);
+    return exponent < 0 ? 1 / pow(10, -exponent) : pow(10, exponent);
+}
+
+static kutta_status settle_step(const struct solve_options *options, double from, double to,
+                                struct solve_report *settled, kutta_error *err)
+{
+    const double step = to < from ? fabs(options->step) : options->step;
+    const struct number_text given = number_text(options->step);
+    const struct number_text suggested = number_text(solve_suggest_step(from, to));
+    if (!isnan(options->rtol) || !isnan(options->atol))
+        return fail_input(
+            err, "--step fixes the step, so %s would have no effect\nGive one or the other.",
+            isnan(options->rtol) ? "--atol" : "--rtol");
+    if (!(step > 0 && isfinite(step)))
+        return fail_input(err, "--step must be a positive number, not %s\nTry --step %s.",
+                          given.chars, suggested.chars);
+    if (step < grid_finest_spacing(from, to))
+        return fail_input(err, "--step %s is lost in the rounding of the time\nTry --step %s.",
+                          given.chars, suggested.chars);
+    const double steps = fabs(to - from) / step;
+    if (isnan(options->max_steps) && steps > BUDGET_DEFAULT_STEPS)
+        return fail_input(err, "--step %s needs %.2g steps\nTry --step %s, or set --max-steps.",
+                          given.chars, steps, suggested.chars);
+    settled->stepping = STEPPING_FIXED;
+    settled->step = step;
+    return KUTTA_OK;
+}
+
+static kutta_status settle_tolerances(const struct solve_options *options, double from, double to,
+                                      struct solve_report *settled, kutta_error *err)
+{
+    const struct method *method = settled->method;
+    if (!method->has_error_estimate && isnan(options->rtol))
+        return fail_input(err,
+                          "%s has no error estimate to choose its steps by\n"
+                          "Give --step %s for a fixed step, or --rtol 1e-8 for step doubling.",
+                          method->name, number_text(solve_suggest_step(from, to)).chars);
+    const double rtol = isnan(options->rtol) ? SOLVE_DEFAULT_RTOL : options->rtol;
+    const double atol = isnan(options->atol) ? SOLVE_DEFAULT_ATOL : options->atol;
+    if (!(rtol >= 0 && rtol < 1))
+        return fail_input(err, "--rtol must lie between 0 and 1, not %s\nTry --rtol 1e-8.",
+                          number_text(rtol).chars);
+    if (rtol > 0 && rtol < DBL_EPSILON)
+        return fail_input(err, "--rtol %s is finer than double precision\nTry --rtol 1e-14.",
+                          number_text(rtol).chars);
+    if (!(atol >= 0 && isfinite(atol)))
+        return fail_input(err, "--atol must be a number from 0 up, not %s\nTry --atol 1e-12.",
+                          number_text(atol).chars);
+    if (rtol == 0 && atol == 0)
+        return fail_input(err, "--rtol and --atol cannot both be 0\nTry --rtol 1e-14.");
+    settled->stepping = method->has_error_estimate ? STEPPING_ADAPTIVE : STEPPING_DOUBLING;
+    settled->rtol = rtol;
+    settled->atol = atol;
+    return KUTTA_OK;
+}
+
+kutta_status options_settle(const struct solve_options *options, double from, double to,
+                            struct solve_report *settled, kutta_error *err)
+{
+    const bool is_fixed = !isnan(options->step);
+    *settled = (struct solve_report){
+        .method = options->method ? options->method : registry_automatic(is_fixed),
+        .step = NAN,
+        .rtol = NAN,
+        .atol = NAN,
+        .reached = from,
+    };
+    const double most = options->max_steps;
+    if (!isnan(most) && !(most >= 1 && most == floor(most)))
+        return fail_input(err, "--max-steps must be a whole number from 1 up, not %s",
+                          number_text(most).chars);
+    return is_fixed ? settle_step(options, from, to, settled, err)
+                    : settle_tolerances(options, from, to, settled, err);
+}

@@ -1,0 +1,11 @@
+/* What a request for a run comes to, or why it is refused. */
+#ifndef KUTTA_SOLVE_OPTIONS_H
+#define KUTTA_SOLVE_OPTIONS_H
+
+#include "solve/solve.h"
+
+/* Fills in the method, the kind of stepping, and the step or the tolerances. */
+kutta_status options_settle(const struct solve_options *options, double from, double to,
+                            struct solve_report *settled, kutta_error *err);
+
+#endif

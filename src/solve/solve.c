@@ -1,0 +1,294 @@
+#include "solve/solve.h"
+
+#include "solve/diagnose.h"
+#include "solve/options.h"
+
+#include <stdlib.h>
+
+/* With no absolute tolerance at all, a state that is 0 fails every test of the error. */
+static const double least_atol = 1e-100;
+
+struct run {
+    const struct module *module;
+    struct values values;
+    struct evaluator evaluator;
+    struct stepper *stepper;
+    struct schedule schedule;
+    struct budget budget;
+    struct solve_report report;
+
+    struct grid steps; /* of a fixed-step run */
+    uint64_t step_index;
+    enum step_result start; /* whether the equations can be evaluated there */
+    bool has_given_a_row, has_ended;
+
+    size_t output_count, invariant_count, column_count;
+    struct quantity *columns;
+    double *row, *rates;
+};
+
+static struct quantity *append(struct quantity *to, const struct quantity *from, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        *to++ = from[i];
+    return to;
+}
+
+static kutta_status lay_columns(struct run *run, unsigned wanted, kutta_error *err)
+{
+    const struct module *module = run->module;
+    run->output_count = wanted & MODULE_OUTPUTS ? module->output_count : 0;
+    run->invariant_count = wanted & MODULE_INVARIANTS ? module->invariant_count : 0;
+    run->column_count = 1 + module->state_count + run->output_count + run->invariant_count;
+    run->columns = calloc(run->column_count, sizeof *run->columns);
+    run->row = calloc(run->column_count + module->state_count, sizeof *run->row);
+    if (!run->columns || !run->row)
+        return fail_memory(err);
+    run->rates = run->row + run->column_count;
+    struct quantity *next = append(run->columns, &module->time, 1);
+    next = append(next, module->states, module->state_count);
+    next = append(next, module->outputs, run->output_count);
+    append(next, module->invariants, run->invariant_count);
+    return KUTTA_OK;
+}
+
+static kutta_status start_stepper(struct run *run, const struct solve_options *options,
+                                  kutta_error *err)
+{
+    struct schedule *schedule = &run->schedule;
+    const bool is_fixed = run->report.stepping == STEPPING_FIXED;
+    if (is_fixed) {
+        run->steps = grid_with_spacing(schedule->from, schedule->to, run->report.step);
+        schedule->follows_steps |= options->times.kind == TIMES_DEFAULT;
+    }
+    run->budget = (struct budget){
+        .max_steps = options->max_steps, .end = schedule->to, .reviewed_t = schedule->from};
+    run->stepper = stepper_new((struct stepper_setup){
+        .method = run->report.method,
+        .evaluator = &run->evaluator,
+        .rtol = is_fixed ? SOLVE_DEFAULT_RTOL : run->report.rtol,
+        .atol = is_fixed ? SOLVE_DEFAULT_ATOL : fmax(run->report.atol, least_atol),
+        .is_adaptive = !is_fixed,
+    });
+    if (!run->stepper)
+        return fail_memory(err);
+    run->start = stepper_restart(run->stepper, schedule->from, values_start(&run->values));
+    return KUTTA_OK;
+}
+
+static kutta_status prepare(struct run *run, const struct values *values,
+                            const struct solve_options *options, kutta_error *err)
+{
+    const struct module *module = run->module;
+    const unsigned columns =
+        options->columns & module->features & (MODULE_OUTPUTS | MODULE_INVARIANTS);
+    kutta_status status = schedule_init(&run->schedule, module, values, &options->times, err);
+    if (status == KUTTA_OK)
+        status = options_settle(options, run->schedule.from, run->schedule.to, &run->report, err);
+    if (status == KUTTA_OK)
+        status = module_check_start(module, values, err);
+    if (status == KUTTA_OK)
+        status = values_clone(&run->values, values, err);
+    if (status == KUTTA_OK)
+        status =
+            module_open(module, values, columns | run->report.method->needs, &run->evaluator, err);
+    if (status == KUTTA_OK)
+        status = lay_columns(run, columns, err);
+    return status == KUTTA_OK ? start_stepper(run, options, err) : status;
+}
+
+kutta_status run_open(const struct module *module, const struct values *values,
+                      const struct solve_options *options, struct run **out, kutta_error *err)
+{
+    *out = NULL;
+    struct run *run = calloc(1, sizeof *run);
+    if (!run)
+        return fail_memory(err);
+    run->module = module;
+    const kutta_status status = prepare(run, values, options, err);
+    if (status == KUTTA_OK)
+        *out = run;
+    else
+        run_close(run);
+    return status;
+}
+
+void run_close(struct run *run)
+{
+    if (!run)
+        return;
+    stepper_free(run->stepper);
+    evaluator_close(&run->evaluator);
+    schedule_free(&run->schedule);
+    values_free(&run->values);
+    free(run->columns);
+    free(run->row);
+    free(run);
+}
+
+size_t run_column_count(const struct run *run)
+{
+    return run->column_count;
+}
+
+const struct quantity *run_columns(const struct run *run)
+{
+    return run->columns;
+}
+
+struct solve_report run_report(const struct run *run)
+{
+    struct solve_report report = run->report;
+    report.work = run->stepper->work;
+    report.reached = run->stepper->t;
+    return report;
+}
+
+static struct failed_run failed(struct run *run)
+{
+    return (struct failed_run){run->module, &run->values, run->stepper, &run->report};
+}
+
+static bool comes_before(const struct run *run, double a, double b)
+{
+    return run->schedule.direction > 0 ? a < b : a > b;
+}
+
+/* How far the next step may go. Only a multistep method is held to the time of the next row. */
+static double step_limit(struct run *run, double row_time)
+{
+    const bool must_stop = run->report.method->is_multistep;
+    if (run->report.stepping != STEPPING_FIXED)
+        return must_stop ? row_time : run->schedule.to;
+    const double point = grid_point(&run->steps, run->step_index + 1);
+    /* A sliver of a step between a point and a row would ruin the method's history. */
+    const bool is_at_row = must_stop && fabs(point - row_time) < 1e-6 * run->report.step;
+    if (must_stop && !is_at_row && comes_before(run, row_time, point))
+        return row_time;
+    run->step_index++;
+    return is_at_row ? row_time : point;
+}
+
+static kutta_status take_step(struct run *run, double row_time, kutta_error *err)
+{
+    if (run->start != STEP_TAKEN)
+        return diagnose_step(failed(run), run->start, err);
+    const enum budget_verdict verdict = budget_check(&run->budget, run->stepper);
+    if (verdict != BUDGET_GO_ON)
+        return diagnose_budget(failed(run), &run->budget, verdict, err);
+    const enum step_result result = stepper_step(run->stepper, step_limit(run, row_time));
+    return result == STEP_TAKEN ? KUTTA_OK : diagnose_step(failed(run), result, err);
+}
+
+/* Outputs may be undefined where the motion is not, as a ratio is at 0/0. */
+static void add_outputs(struct run *run)
+{
+    const struct evaluator *evaluator = &run->evaluator;
+    void *params = evaluator->system.params;
+    const size_t first = 1 + run->module->state_count;
+    const double t = run->row[0], *y = run->row + 1;
+    double *outputs = run->row + first, *invariants = outputs + run->output_count;
+    int code = evaluator->system.function(t, y, run->rates, params);
+    if (code == GSL_SUCCESS && run->output_count)
+        code = evaluator->outputs(t, y, run->rates, outputs, params);
+    if (code == GSL_SUCCESS && run->invariant_count)
+        code = evaluator->invariants(t, y, run->rates, invariants, params);
+    for (size_t column = first; column < run->column_count; column++) {
+        if (code != GSL_SUCCESS)
+            run->row[column] = NAN;
+        if (!isfinite(run->row[column]) && !run->report.undefined_column) {
+            run->report.undefined_column = run->columns[column].name;
+            run->report.undefined_at = t;
+        }
+    }
+}
+
+static kutta_status build_row(struct run *run, double t, kutta_error *err)
+{
+    const enum step_result result = stepper_state_at(run->stepper, t, run->row + 1);
+    if (result != STEP_TAKEN)
+        return diagnose_step(failed(run), result, err);
+    run->row[0] = t;
+    if (run->output_count || run->invariant_count)
+        add_outputs(run);
+    run->has_given_a_row = true;
+    return KUTTA_OK;
+}
+
+/* These two step until the last step holds the time of the next row, or else end the run. */
+static kutta_status reach_scheduled_row(struct run *run, double *t, kutta_error *err)
+{
+    kutta_status status = KUTTA_OK;
+    run->has_ended = !schedule_next(&run->schedule, t);
+    while (status == KUTTA_OK && !run->has_ended && comes_before(run, run->stepper->t, *t))
+        status = take_step(run, *t, err);
+    return status;
+}
+
+static kutta_status reach_step_row(struct run *run, double *t, kutta_error *err)
+{
+    const struct schedule *schedule = &run->schedule;
+    const struct stepper *stepper = run->stepper;
+    kutta_status status = KUTTA_OK;
+    run->has_ended = run->has_given_a_row && stepper->t == schedule->to;
+    if (run->has_given_a_row && !run->has_ended)
+        status = take_step(run, schedule->to, err);
+    while (status == KUTTA_OK && comes_before(run, stepper->t, schedule->after))
+        status = take_step(run, schedule->to, err);
+    *t = stepper->t;
+    return status;
+}
+
+kutta_status run_next(struct run *run, const double **row, kutta_error *err)
+{
+    *row = NULL;
+    if (run->has_ended)
+        return KUTTA_OK;
+    double t = NAN;
+    kutta_status status = run->schedule.follows_steps ? reach_step_row(run, &t, err)
+                                                      : reach_scheduled_row(run, &t, err);
+    if (status == KUTTA_OK && !run->has_ended)
+        status = build_row(run, t, err);
+    run->has_ended |= status != KUTTA_OK;
+    if (!run->has_ended)
+        *row = run->row;
+    return status;
+}
+
+kutta_status run_stream(struct run *run, row_sink *sink, void *context, kutta_error *err)
+{
+    for (;;) {
+        const double *row = NULL;
+        kutta_status status = run_next(run, &row, err);
+        if (row)
+            status = sink(context, row, err);
+        if (!row || status != KUTTA_OK)
+            return status;
+    }
+}
+
+static kutta_status add_to_table(void *context, const double row[], kutta_error *err)
+{
+    struct table *table = context;
+    table_add_row(table, row);
+    return table->arena.failed ? fail_memory(err) : KUTTA_OK;
+}
+
+kutta_status solve_table(const struct module *module, const struct values *values,
+                         const struct solve_options *options, struct table *table,
+                         struct solve_report *report, kutta_error *err)
+{
+    if (report)
+        *report = (struct solve_report){.method = options->method, .reason = "could not start"};
+    struct run *run = NULL;
+    kutta_status status = run_open(module, values, options, &run, err);
+    if (status != KUTTA_OK)
+        return status;
+    for (size_t column = 0; column < run->column_count; column++)
+        table_add_column(table, run->columns[column]);
+    status = run_stream(run, add_to_table, table, err);
+    if (report)
+        *report = run_report(run);
+    run_close(run);
+    return status;
+}
