@@ -9,6 +9,9 @@ AM_CFLAGS = -std=c11 -ffp-contract=off -fvisibility=hidden -pthread $(WARNINGS)
 noinst_LTLIBRARIES = libcore.la
 libcore_la_LIBADD = $(GSL_LIBS)
 libcore_la_SOURCES = src/kutta.h
+nodist_libcore_la_SOURCES =
+MOSTLYCLEANFILES =
+$(libcore_la_OBJECTS): config.h
 
 libcore_la_SOURCES += \
 	src/base/arena.c src/base/arena.h \
@@ -42,6 +45,45 @@ libcore_la_SOURCES += \
 # read
 
 # eval
+libcore_la_SOURCES += \
+	src/eval/bytecode.c src/eval/bytecode.h \
+	src/eval/c_block.c src/eval/c_block.h \
+	src/eval/c_module.c src/eval/c_module.h \
+	src/eval/c_syntax.c src/eval/c_syntax.h \
+	src/eval/cache.c src/eval/cache.h \
+	src/eval/compiler.c src/eval/compiler.h \
+	src/eval/engine.h \
+	src/eval/export.c src/eval/export.h \
+	src/eval/frame.c src/eval/frame.h \
+	src/eval/jacobian.c src/eval/jacobian.h \
+	src/eval/jacobian_check.c src/eval/jacobian_check.h \
+	src/eval/kernel.c src/eval/kernel.h \
+	src/eval/load.c src/eval/load.h \
+	src/eval/model_module.c src/eval/model_module.h \
+	src/eval/native.c src/eval/native.h \
+	src/eval/sha256.c src/eval/sha256.h \
+	src/eval/tape.c src/eval/tape.h \
+	src/kutta.c
+
+# A bundled C module models/NAME.c is listed in both of these, and runs as NAME_c.
+C_MODELS = $(srcdir)/models/double_pendulum.c
+C_MODEL_UNITS = generated/double_pendulum_c.c
+EVAL_GENERATED = $(C_MODEL_UNITS) generated/c_models.c generated/c_model_files.c \
+	generated/public_headers.c
+
+$(C_MODEL_UNITS): scripts/bundle-modules
+	$(AM_V_GEN)$(MKDIR_P) generated && $(srcdir)/scripts/bundle-modules unit $@ >$@.new && mv $@.new $@
+generated/c_models.c: scripts/bundle-modules Makefile
+	$(AM_V_GEN)$(MKDIR_P) generated && \
+	$(srcdir)/scripts/bundle-modules index $(C_MODELS) >$@.new && mv $@.new $@
+generated/c_model_files.c: scripts/embed $(C_MODELS) Makefile
+	$(AM_V_GEN)$(MKDIR_P) generated && \
+	$(srcdir)/scripts/embed c_model_files $(C_MODELS) >$@.new && mv $@.new $@
+generated/public_headers.c: scripts/embed src/kutta.h
+	$(AM_V_GEN)$(MKDIR_P) generated && \
+	$(srcdir)/scripts/embed public_headers $(srcdir)/src/kutta.h >$@.new && mv $@.new $@
+nodist_libcore_la_SOURCES += $(EVAL_GENERATED)
+MOSTLYCLEANFILES += $(EVAL_GENERATED)
 
 # method
 libcore_la_SOURCES += \

@@ -16,7 +16,10 @@ LT_INIT([disable-static])
 
 PKG_CHECK_MODULES([GSL], [gsl >= 2.5], [],
     [AC_MSG_ERROR([GSL 2.5 or later is needed (Debian and Ubuntu: libgsl-dev)])])
+AC_DEFINE_UNQUOTED([KUTTA_GSL_CFLAGS], ["$GSL_CFLAGS"], [How C modules find the headers of GSL.])
+AC_DEFINE_UNQUOTED([KUTTA_GSL_LIBS], ["$GSL_LIBS"], [How C modules link GSL.])
 AC_SEARCH_LIBS([cos], [m])
+AC_CHECK_FUNCS([sincos])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_PATH_PROG([GNUPLOT], [gnuplot], [not found (figures are written as scripts only)])

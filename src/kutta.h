@@ -82,6 +82,73 @@ typedef struct kutta_module {
 /* A module file defines this object. */
 KUTTA_API extern const kutta_module kutta_export;
 
+/* ---- Models */
+
+/* Equations with their current values and the choice of a method. Threads may share a model while
+ * they call only the functions that take it as const. */
+typedef struct kutta_model kutta_model;
+
+/* Of the library that is running, as "MAJOR.MINOR.PATCH". */
+KUTTA_API const char *kutta_version(void);
+
+/* Each makes a model, to be released with kutta_free(); on failure *out is NULL. `name` is the path
+ * of a .model or .c file, or the name of a bundled model. Loading a .c file runs its code. The
+ * arrays, strings and functions of `module` must outlive the model. */
+KUTTA_API kutta_status kutta_load(const char *name, kutta_model **out, kutta_error *err);
+KUTTA_API kutta_status kutta_load_text(const char *text, kutta_model **out, kutta_error *err);
+KUTTA_API kutta_status kutta_wrap(const kutta_module *module, kutta_model **out, kutta_error *err);
+/* Accepts NULL. */
+KUTTA_API void kutta_free(kutta_model *model);
+
+typedef enum kutta_kind { KUTTA_STATES, KUTTA_PARAMETERS, KUTTA_OUTPUTS } kutta_kind;
+
+KUTTA_API size_t kutta_count(const kutta_model *model, kutta_kind kind);
+
+/* Both give text that the model owns, or NULL past the last. The warnings are those of loading. */
+KUTTA_API const char *kutta_name(const kutta_model *model, kutta_kind kind, size_t index);
+KUTTA_API const char *kutta_warning(const kutta_model *model, size_t index);
+
+/* `name` is a parameter, or a state for its initial value. The values that depend on it follow,
+ * unless they were set themselves. A setter that fails changes nothing. */
+KUTTA_API kutta_status kutta_set(kutta_model *model, const char *name, double value,
+                                 kutta_error *err);
+KUTTA_API kutta_status kutta_get(const kutta_model *model, const char *name, double *value,
+                                 kutta_error *err);
+
+/* The end is NAN if the model has no span and none was set. */
+KUTTA_API void kutta_get_span(const kutta_model *model, double *start, double *end);
+KUTTA_API kutta_status kutta_set_end(kutta_model *model, double end, kutta_error *err);
+
+/* ---- Solving */
+
+/* A name from `kutta methods`, or "auto", the default. */
+KUTTA_API kutta_status kutta_set_method(kutta_model *model, const char *name, kutta_error *err);
+
+/* A fixed step and tolerances replace each other. NAN asks for the default, and a number that
+ * cannot be used is refused by the next solve. */
+KUTTA_API void kutta_set_step(kutta_model *model, double step);
+KUTTA_API void kutta_set_tolerances(kutta_model *model, double rtol, double atol);
+KUTTA_API void kutta_set_max_steps(kutta_model *model, double count);
+
+/* A row holds the states, then the outputs, and lasts until the function returns. Returning false
+ * ends the run, which is no failure. */
+typedef bool kutta_row_function(double t, const double row[], void *context);
+
+/* Solves over the span, with rows `every` apart, or for 0 at the method's own steps. */
+KUTTA_API kutta_status kutta_solve(const kutta_model *model, double every,
+                                   kutta_row_function *take_row, void *context, kutta_error *err);
+
+/* Fills `rows` with one row for each time, in the order given. The times lie on one side of the
+ * start, and not past an end that was set. After a failure, the rows not reached are NAN. */
+KUTTA_API kutta_status kutta_solve_at(const kutta_model *model, const double times[], size_t count,
+                                      double rows[], kutta_error *err);
+
+/* The right-hand side and Jacobian at the model's current values, for GSL's own drivers. A system
+ * serves one thread. Release it with kutta_system_free(), which accepts NULL, before its model. */
+KUTTA_API kutta_status kutta_system_new(const kutta_model *model, gsl_odeiv2_system **out,
+                                        kutta_error *err);
+KUTTA_API void kutta_system_free(gsl_odeiv2_system *system);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,0 +1,136 @@
+#include "eval/cache.h"
+
+#include "base/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* NULL if the variable is unset or empty. */
+static const char *environment(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static const char *chosen_folder(struct arena *arena)
+{
+    const char *own = environment("KUTTA_CACHE");
+    const char *shared = environment("XDG_CACHE_HOME"), *home = environment("HOME");
+    if (own)
+        return arena_printf(arena, "%s%s", *own == '/' ? "" : "./", own);
+    if (shared && *shared == '/')
+        return arena_printf(arena, "%s/kutta", shared);
+    return home && *home == '/' ? arena_printf(arena, "%s/.cache/kutta", home) : NULL;
+}
+
+/* Loading a library runs it, so nobody else may be able to put one in our way. */
+static bool is_private(const char *path, mode_t kind)
+{
+    struct stat info;
+    return stat(path, &info) == 0 && (info.st_mode & S_IFMT) == kind && info.st_uid == geteuid() &&
+           !(info.st_mode & (S_IWGRP | S_IWOTH));
+}
+
+static const char *private_folder(struct arena *arena)
+{
+    const char *folder = chosen_folder(arena);
+    return folder && is_private(folder, S_IFDIR) ? folder : NULL;
+}
+
+static const char *entry_path(struct arena *arena, const struct digest *key)
+{
+    const char *folder = private_folder(arena);
+    return folder ? arena_printf(arena, "%s/%s.so", folder, key->hex) : NULL;
+}
+
+/* An entry is the library, its key, and the digest of both. The loader would crash on a truncated
+ * file, and ignores what follows a whole one. */
+static void seal(struct text *entry, const struct digest *key)
+{
+    text_add(entry, key->hex);
+    const struct digest digest = sha256(text_string(entry), entry->length);
+    text_add(entry, digest.hex);
+}
+
+static bool is_sealed(const struct text *entry, const struct digest *key)
+{
+    if (entry->length < 2 * (size_t)DIGEST_LENGTH)
+        return false;
+    const size_t length = entry->length - DIGEST_LENGTH;
+    const struct digest digest = sha256(entry->data, length);
+    return memcmp(entry->data + length - DIGEST_LENGTH, key->hex, DIGEST_LENGTH) == 0 &&
+           memcmp(entry->data + length, digest.hex, DIGEST_LENGTH) == 0;
+}
+
+const char *cache_find(struct arena *arena, const struct digest *key)
+{
+    const char *path = entry_path(arena, key);
+    struct text entry = {0};
+    const bool is_intact = path && is_private(path, S_IFREG) &&
+                           file_read(path, &entry, NULL) == KUTTA_OK && is_sealed(&entry, key);
+    text_free(&entry);
+    return is_intact ? path : NULL;
+}
+
+void cache_store(struct arena *arena, const struct digest *key, const char *library)
+{
+    const char *path = entry_path(arena, key);
+    const char *sealed = arena_printf(arena, "%s.sealed", library);
+    struct text entry = {0};
+    if (path && file_read(library, &entry, NULL) == KUTTA_OK) {
+        seal(&entry, key);
+        if (file_write(sealed, &entry, NULL) == KUTTA_OK && chmod(sealed, S_IRUSR | S_IWUSR) == 0)
+            rename(sealed, path);
+    }
+    text_free(&entry);
+}
+
+static void create_cache(struct arena *arena)
+{
+    const char *folder = chosen_folder(arena);
+    if (folder && mkdir(folder, S_IRWXU) != 0 && errno == ENOENT &&
+        folder_create(folder, NULL) == KUTTA_OK)
+        chmod(folder, S_IRWXU);
+}
+
+static const char *create_unique(struct arena *arena, const char *parent)
+{
+    const size_t size = strlen(parent) + sizeof "/kutta-XXXXXX";
+    char *folder = ARENA_NEW(arena, char, size);
+    if (!folder)
+        return NULL;
+    string_printf(folder, size, "%s/kutta-XXXXXX", parent);
+    return mkdtemp(folder);
+}
+
+kutta_status work_folder_create(struct arena *arena, const char **folder, kutta_error *err)
+{
+    create_cache(arena);
+    const char *cache = private_folder(arena), *temporary = environment("TMPDIR");
+    if (!temporary || *temporary != '/')
+        temporary = "/tmp";
+    *folder = cache ? create_unique(arena, cache) : NULL;
+    if (!*folder)
+        *folder = create_unique(arena, temporary);
+    if (!*folder)
+        return fail(err,
+                    "cannot create a folder to compile in, under %s: %s\n"
+                    "Set KUTTA_CACHE to a folder that only you can write.",
+                    temporary, strerror(errno));
+    return KUTTA_OK;
+}
+
+void work_folder_remove(const char *folder)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return;
+    for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing))
+        unlinkat(dirfd(listing), entry->d_name, 0);
+    closedir(listing);
+    rmdir(folder);
+}

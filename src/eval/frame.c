@@ -1,0 +1,27 @@
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): it declares sincos() */
+#define _GNU_SOURCE
+
+#include "eval/frame.h"
+
+#include "config.h"
+#include "expr/expr.h"
+
+#include <math.h>
+
+#ifndef HAVE_SINCOS
+static void sincos(double x, double *sine, double *cosine)
+{
+    *sine = sin(x);
+    *cosine = cos(x);
+}
+#endif
+
+static double apply(int op, double a, double b, double c)
+{
+    return expr_apply((enum expr_op)op, a, b, c);
+}
+
+struct frame frame_over(double registers[])
+{
+    return (struct frame){.registers = registers, .apply = apply, .sincos = sincos};
+}

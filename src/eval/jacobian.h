@@ -1,0 +1,19 @@
+/* The exact derivatives of a model's right-hand side. */
+#ifndef KUTTA_EVAL_JACOBIAN_H
+#define KUTTA_EVAL_JACOBIAN_H
+
+#include "expr/derive.h"
+#include "model/model.h"
+
+struct jacobian {
+    struct partial *partials; /* those by a state that are not zero */
+    size_t partial_count;
+    expr *roots; /* each partial's value, then each rate's derivative by time */
+    size_t root_count;
+};
+
+/* Release it with jacobian_free(), even on failure. */
+kutta_status jacobian_derive(struct jacobian *jacobian, struct model *model, kutta_error *err);
+void jacobian_free(struct jacobian *jacobian);
+
+#endif

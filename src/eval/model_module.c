@@ -1,0 +1,273 @@
+#include "eval/model_module.h"
+
+#include "eval/jacobian.h"
+#include "eval/kernel.h"
+#include "model/check.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum part { RATES, JACOBIAN, OUTPUTS, INVARIANTS, EXACT, PART_COUNT };
+
+/* What is derived on demand, and so changes although the module is constant. */
+struct derived {
+    pthread_mutex_t lock; /* over this and the model's graph */
+    struct kernel *kernels[PART_COUNT];
+    struct jacobian jacobian;
+};
+
+struct model_module {
+    struct module module;
+    enum engine engine;
+    struct derived *derived;
+};
+
+struct binding {
+    struct kernel_run runs[PART_COUNT]; /* first, so that the binding is also the run of RATES */
+    const struct jacobian *jacobian;
+    size_t state_count;
+    double jacobian_values[];
+};
+
+static const struct model_module *self_of(const struct module *module)
+{
+    return (const struct model_module *)module;
+}
+
+static int evaluate_jacobian(double t, const double y[], double *dfdy, double dfdt[], void *params)
+{
+    struct binding *binding = params;
+    const struct jacobian *jacobian = binding->jacobian;
+    const size_t n = binding->state_count;
+    double *values = binding->jacobian_values;
+    kernel_evaluate(t, y, values, &binding->runs[JACOBIAN]);
+    memset(dfdy, 0, n * n * sizeof *dfdy);
+    for (size_t i = 0; i < jacobian->partial_count; i++)
+        dfdy[jacobian->partials[i].row * n + jacobian->partials[i].column] = values[i];
+    memcpy(dfdt, values + jacobian->partial_count, n * sizeof *dfdt);
+    return GSL_SUCCESS;
+}
+
+static int evaluate_with_rates(struct kernel_run *run, double t, const double y[],
+                               const double dydt[], double out[])
+{
+    run->frame.rates = dydt;
+    return kernel_evaluate(t, y, out, run);
+}
+
+static int evaluate_outputs(double t, const double y[], const double dydt[], double out[],
+                            void *params)
+{
+    return evaluate_with_rates(&((struct binding *)params)->runs[OUTPUTS], t, y, dydt, out);
+}
+
+static int evaluate_invariants(double t, const double y[], const double dydt[], double out[],
+                               void *params)
+{
+    return evaluate_with_rates(&((struct binding *)params)->runs[INVARIANTS], t, y, dydt, out);
+}
+
+static int evaluate_exact(double t, double y[], void *params)
+{
+    return kernel_evaluate(t, NULL, y, &((struct binding *)params)->runs[EXACT]);
+}
+
+static void release_binding(void *params)
+{
+    struct binding *binding = params;
+    for (size_t part = 0; part < PART_COUNT; part++)
+        kernel_run_close(&binding->runs[part]);
+    free(binding);
+}
+
+static bool is_wanted(enum part part, unsigned features)
+{
+    static const unsigned feature_of[PART_COUNT] = {
+        [JACOBIAN] = MODULE_JACOBIAN,
+        [OUTPUTS] = MODULE_OUTPUTS,
+        [INVARIANTS] = MODULE_INVARIANTS,
+        [EXACT] = MODULE_EXACT,
+    };
+    return part == RATES || (features & feature_of[part]);
+}
+
+static kutta_status derive_part(const struct model_module *self, enum part part, kutta_error *err)
+{
+    struct model *model = self->module.model;
+    struct jacobian *jacobian = &self->derived->jacobian;
+    if (part == JACOBIAN) {
+        jacobian_free(jacobian);
+        const kutta_status status = jacobian_derive(jacobian, model, err);
+        if (status != KUTTA_OK)
+            return status;
+    }
+    const struct {
+        const expr *roots;
+        size_t count;
+    } lists[PART_COUNT] = {
+        [RATES] = {model->rates, model->state_count},
+        [JACOBIAN] = {jacobian->roots, jacobian->root_count},
+        [OUTPUTS] = {model->output_values, model->output_count},
+        [INVARIANTS] = {model->invariant_values, model->invariant_count},
+        [EXACT] = {model->exact, model->state_count},
+    };
+    return kernel_new(model->graph, lists[part].roots, lists[part].count, self->engine,
+                      &self->derived->kernels[part], err);
+}
+
+static kutta_status derive_features(const struct model_module *self, unsigned features,
+                                    kutta_error *err)
+{
+    kutta_status status = KUTTA_OK;
+    pthread_mutex_lock(&self->derived->lock);
+    for (enum part part = RATES; status == KUTTA_OK && part < PART_COUNT; part++)
+        if (is_wanted(part, features) && !self->derived->kernels[part])
+            status = derive_part(self, part, err);
+    pthread_mutex_unlock(&self->derived->lock);
+    return status;
+}
+
+static struct binding *bind_values(const struct model_module *self, const struct values *values,
+                                   unsigned features)
+{
+    const struct derived *derived = self->derived;
+    const size_t count = features & MODULE_JACOBIAN ? derived->jacobian.root_count : 0;
+    struct binding *binding = calloc(1, sizeof *binding + count * sizeof(double));
+    if (!binding)
+        return NULL;
+    binding->jacobian = &derived->jacobian;
+    binding->state_count = self->module.state_count;
+    for (enum part part = RATES; part < PART_COUNT; part++) {
+        if (is_wanted(part, features) &&
+            !kernel_run_open(&binding->runs[part], derived->kernels[part], values->slots)) {
+            release_binding(binding);
+            return NULL;
+        }
+    }
+    return binding;
+}
+
+static kutta_status open_evaluator(const struct module *module, const struct values *values,
+                                   unsigned features, struct evaluator *evaluator, kutta_error *err)
+{
+    const kutta_status status = derive_features(self_of(module), features, err);
+    if (status != KUTTA_OK)
+        return status;
+    struct binding *binding = bind_values(self_of(module), values, features);
+    if (!binding)
+        return fail_memory(err);
+    frame_function *native = binding->runs[RATES].native;
+    *evaluator = (struct evaluator){
+        .system = {.function = native ? native : kernel_evaluate,
+                   .jacobian = features & MODULE_JACOBIAN ? evaluate_jacobian : NULL,
+                   .dimension = module->state_count,
+                   .params = binding},
+        .outputs = features & MODULE_OUTPUTS ? evaluate_outputs : NULL,
+        .invariants = features & MODULE_INVARIANTS ? evaluate_invariants : NULL,
+        .exact = features & MODULE_EXACT ? evaluate_exact : NULL,
+        .release = release_binding,
+    };
+    return KUTTA_OK;
+}
+
+static kutta_status resolve(const struct module *module, struct values *values, kutta_error *err)
+{
+    return model_resolve(module->model, values, err);
+}
+
+static kutta_status check_start(const struct module *module, const struct values *values,
+                                kutta_error *err)
+{
+    return model_check_start(module->model, values, err);
+}
+
+static bool check_exact(const struct module *module, const struct values *values,
+                        struct notes *notes)
+{
+    return model_check_exact(module->model, values, notes);
+}
+
+static void equilibrium_hint(const struct module *module, const struct values *values, double y[])
+{
+    model_equilibrium_hint(module->model, values, y);
+}
+
+static bool explain(const struct module *module, const struct values *values, double t,
+                    const double y[], struct text *why)
+{
+    pthread_mutex_t *lock = &self_of(module)->derived->lock;
+    pthread_mutex_lock(lock);
+    const bool is_explained = model_explain(module->model, values, t, y, why);
+    pthread_mutex_unlock(lock);
+    return is_explained;
+}
+
+static void destroy(struct module *module)
+{
+    struct derived *derived = self_of(module)->derived;
+    for (size_t part = 0; part < PART_COUNT; part++)
+        kernel_free(derived->kernels[part]);
+    jacobian_free(&derived->jacobian);
+    pthread_mutex_destroy(&derived->lock);
+    free(derived);
+    model_free(module->model);
+    free(module);
+}
+
+static const struct module_ops model_ops = {
+    .resolve = resolve,
+    .open = open_evaluator,
+    .check_start = check_start,
+    .check_exact = check_exact,
+    .equilibrium_hint = equilibrium_hint,
+    .explain = explain,
+    .destroy = destroy,
+};
+
+static struct module describe(struct model *model)
+{
+    return (struct module){
+        .ops = &model_ops,
+        .features = MODULE_JACOBIAN | (model->output_count ? MODULE_OUTPUTS : 0U) |
+                    (model->invariant_count ? MODULE_INVARIANTS : 0U) |
+                    (model->exact ? MODULE_EXACT : 0U),
+        .name = model->name,
+        .title = model->title,
+        .time = model->time,
+        .state_count = model->state_count,
+        .parameter_count = model->parameter_count,
+        .output_count = model->output_count,
+        .invariant_count = model->invariant_count,
+        .states = model->states,
+        .parameters = model->parameters,
+        .outputs = model->outputs,
+        .invariants = model->invariants,
+        .rate_state = model->rate_state,
+        .input_count = model->input_count,
+        .inputs = model->inputs,
+        .model = model,
+    };
+}
+
+kutta_status module_from_model(struct model *model, enum engine engine, struct module **out,
+                               kutta_error *err)
+{
+    *out = NULL;
+    struct model_module *self = malloc(sizeof *self);
+    struct derived *derived = calloc(1, sizeof *derived);
+    if (!self || !derived || pthread_mutex_init(&derived->lock, NULL) != 0) {
+        free(self);
+        free(derived);
+        model_free(model);
+        return fail_memory(err);
+    }
+    *self = (struct model_module){.module = describe(model), .engine = engine, .derived = derived};
+    /* A missing compiler is reported now, and not as the failure of each run. */
+    const kutta_status status = engine == ENGINE_NATIVE ? derive_features(self, 0, err) : KUTTA_OK;
+    if (status == KUTTA_OK)
+        *out = &self->module;
+    else
+        destroy(&self->module);
+    return status;
+}
