@@ -103,6 +103,21 @@ libcore_la_SOURCES += \
 	src/solve/solve.c src/solve/solve.h
 
 # analysis
+libcore_la_SOURCES += \
+	src/analysis/closed_form.c src/analysis/closed_form.h \
+	src/analysis/equilibrium.c src/analysis/equilibrium.h \
+	src/analysis/exponential.c src/analysis/exponential.h \
+	src/analysis/forcing.c src/analysis/forcing.h \
+	src/analysis/formula.c src/analysis/formula.h \
+	src/analysis/laplace.c src/analysis/laplace.h \
+	src/analysis/linear_module.c src/analysis/linear_module.h \
+	src/analysis/linearize.c src/analysis/linearize.h \
+	src/analysis/matrix.c src/analysis/matrix.h \
+	src/analysis/numeral.c src/analysis/numeral.h \
+	src/analysis/settle.c src/analysis/settle.h \
+	src/analysis/signal.c src/analysis/signal.h \
+	src/analysis/spectrum.c src/analysis/spectrum.h \
+	src/analysis/steady.c src/analysis/steady.h
 
 lib_LTLIBRARIES = libkutta.la
 libkutta_la_SOURCES =

@@ -2,6 +2,7 @@
 #ifndef KUTTA_ANALYSIS_CLOSED_FORM_H
 #define KUTTA_ANALYSIS_CLOSED_FORM_H
 
+#include "analysis/formula.h"
 #include "analysis/linearize.h"
 
 struct closed_form;
@@ -16,15 +17,6 @@ kutta_status closed_form_new(const struct linearization *linearization, const st
 /* The state at any time, which is not finite once it overflows. It uses scratch inside `form`. For
  * the outputs, give the state to an evaluator of the linearization's module. */
 void closed_form_state(struct closed_form *form, double t, double y[]);
-
-/* A right-hand side, in the model language and for LaTeX's math mode. */
-struct formula {
-    const char *text;
-    const char *latex; /* on one line */
-    /* The same in pieces, between which a line may break. Each but the first begins with a sign. */
-    size_t term_count;
-    const char **text_terms, **latex_terms;
-};
 
 /* A formula for each state, owned by `form` and checked against closed_form_state(). Fails with the
  * reason if they would be inaccurate or too long to read. */

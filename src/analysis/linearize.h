@@ -2,14 +2,11 @@
 #ifndef KUTTA_ANALYSIS_LINEARIZE_H
 #define KUTTA_ANALYSIS_LINEARIZE_H
 
+#include "analysis/spectrum.h"
 #include "module/module.h"
 
 /* The algebra is dense, so its cost grows with the cube of the number of states. */
-enum { LINEARIZE_STATE_LIMIT = 600 };
-
-struct eigenvalue {
-    double real, imaginary;
-};
+enum { LINEARIZE_STATE_LIMIT = 400 };
 
 struct linearization {
     struct arena arena;

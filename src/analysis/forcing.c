@@ -1,0 +1,158 @@
+#include "analysis/forcing.h"
+
+#include <float.h>
+#include <math.h>
+
+struct recogniser {
+    struct arena *arena;
+    const struct values *values;
+    const double *y; /* NULL leaves the states unknown */
+    double origin;
+};
+
+static struct signal of_symbol(const struct recogniser *r, struct expr_node node)
+{
+    if (node.group == GROUP_TIME)
+        return signal_add(r->arena, signal_constant(r->arena, r->origin), 1,
+                          signal_wave(r->arena, (struct wave){.amplitude = 1, .power = 1}));
+    if (node.group == GROUP_VALUE)
+        return signal_constant(r->arena, r->values->slots[node.index]);
+    if (node.group == GROUP_STATE && r->y)
+        return signal_constant(r->arena, r->y[node.index]);
+    return SIGNAL_UNKNOWN;
+}
+
+/* sin(pi) is zero here, so that it can switch off what it multiplies. */
+static double fold(enum expr_op op, const struct signal args[3])
+{
+    const double a = signal_constant_term(args[0]);
+    const double value =
+        expr_apply(op, a, signal_constant_term(args[1]), signal_constant_term(args[2]));
+    const bool may_cancel = op == OP_SIN || op == OP_COS || op == OP_ADD || op == OP_SUB;
+    return may_cancel && fabs(value) < 4 * DBL_EPSILON * fabs(a) ? 0 : value;
+}
+
+/* amplitude * (exp(factor * a) + sign * exp(-factor * a)) */
+static struct signal two_exponentials(struct arena *arena, double complex amplitude,
+                                      double complex factor, double sign, struct signal a)
+{
+    return signal_add(arena, signal_exp(arena, amplitude, factor, a), sign,
+                      signal_exp(arena, amplitude, -factor, a));
+}
+
+static struct signal of_power(struct arena *arena, struct signal base, struct signal exponent)
+{
+    if (signal_is_constant(exponent))
+        return signal_power(arena, base, signal_constant_term(exponent));
+    if (signal_is_constant(base) && signal_constant_term(base) > 0)
+        return signal_exp(arena, 1, log(signal_constant_term(base)), exponent);
+    return SIGNAL_UNKNOWN;
+}
+
+static struct signal of_operation(struct arena *arena, enum expr_op op, const struct signal args[3])
+{
+    const struct signal a = args[0], b = args[1];
+    const double complex i = (double complex)I;
+    if (signal_is_constant(a) && signal_is_constant(b) && signal_is_constant(args[2]))
+        return signal_constant(arena, fold(op, args));
+    switch (op) {
+    case OP_ADD: return signal_add(arena, a, 1, b);
+    case OP_SUB: return signal_add(arena, a, -1, b);
+    case OP_NEG: return signal_add(arena, (struct signal){0}, -1, a);
+    case OP_MUL: return signal_multiply(arena, a, b);
+    case OP_DIV: return signal_multiply(arena, a, signal_power(arena, b, -1));
+    case OP_POW: return of_power(arena, a, b);
+    case OP_SQRT: return signal_power(arena, a, 0.5);
+    case OP_EXP: return signal_exp(arena, 1, 1, a);
+    case OP_COS: return two_exponentials(arena, 0.5, i, 1, a);
+    case OP_SIN: return two_exponentials(arena, -0.5 * i, i, -1, a);
+    case OP_COSH: return two_exponentials(arena, 0.5, 1, 1, a);
+    case OP_SINH: return two_exponentials(arena, 0.5, 1, -1, a);
+    case OP_IF:
+        if (signal_is_constant(a))
+            return signal_constant_term(a) != 0 ? b : args[2];
+        return SIGNAL_UNKNOWN;
+    default: return SIGNAL_UNKNOWN;
+    }
+}
+
+/* A signal for each node of the walk, or NULL. */
+static struct signal *recognise_nodes(const struct recogniser *r, const struct walk *walk)
+{
+    struct signal *signals = ARENA_NEW(r->arena, struct signal, walk->count);
+    for (size_t i = 0; signals && i < walk->count; i++) {
+        const struct expr_node node = walk->nodes[i];
+        struct signal args[3] = {{0}};
+        for (int k = 0; k < expr_ops[node.op].arity; k++)
+            args[k] = signals[node.args[k]];
+        if (node.op == OP_NUMBER)
+            signals[i] = signal_constant(r->arena, node.value);
+        else if (node.op == OP_SYMBOL)
+            signals[i] = of_symbol(r, node);
+        else
+            signals[i] = of_operation(r->arena, (enum expr_op)node.op, args);
+    }
+    return r->arena->failed ? NULL : signals;
+}
+
+struct signal *forcing_recognise(struct arena *arena, const struct model *model,
+                                 const struct values *values, const double y[], double origin,
+                                 const expr roots[], size_t count)
+{
+    struct arena scratch = {0};
+    const struct recogniser recogniser = {&scratch, values, y, origin};
+    struct walk walk;
+    const struct signal *nodes = walk_collect(&walk, model->graph, roots, count)
+                                     ? recognise_nodes(&recogniser, &walk)
+                                     : NULL;
+    struct signal *signals = nodes ? ARENA_NEW(arena, struct signal, count) : NULL;
+    for (size_t i = 0; signals && i < count; i++)
+        signals[i] = signal_add(arena, (struct signal){0}, 1, nodes[walk.roots[i]]);
+    walk_free(&walk);
+    arena_free(&scratch);
+    return arena->failed ? NULL : signals;
+}
+
+/* Sums and products keep the constant terms of their parts, even where the whole is no signal. */
+static bool keeps_constant_terms(const struct walk *walk, struct expr_node node)
+{
+    if (node.op == OP_DIV)
+        return !(walk->nodes[node.args[1]].uses & EXPR_GROUP_BIT(GROUP_TIME));
+    return node.op == OP_ADD || node.op == OP_SUB || node.op == OP_NEG || node.op == OP_MUL;
+}
+
+static expr without_forcing(struct graph *graph, const struct walk *walk, size_t position,
+                            struct signal signal, const expr rebuilt[])
+{
+    const struct expr_node node = walk->nodes[position];
+    if (!(node.uses & EXPR_GROUP_BIT(GROUP_TIME)))
+        return walk->ids[position];
+    if (!signal.is_unknown)
+        return expr_number(graph, signal_constant_term(signal));
+    if (!(node.uses & EXPR_GROUP_BIT(GROUP_STATE)) && !keeps_constant_terms(walk, node))
+        return EXPR_ZERO;
+    expr args[3] = {EXPR_NONE, EXPR_NONE, EXPR_NONE};
+    for (int k = 0; k < expr_ops[node.op].arity; k++)
+        args[k] = rebuilt[node.args[k]];
+    return expr_make(graph, (enum expr_op)node.op, args[0], args[1], args[2]);
+}
+
+expr *forcing_leave_out(struct arena *arena, const struct model *model, const struct values *values)
+{
+    struct arena scratch = {0};
+    const struct recogniser recogniser = {.arena = &scratch, .values = values};
+    struct walk walk;
+    const struct signal *signals =
+        walk_collect(&walk, model->graph, model->rates, model->state_count)
+            ? recognise_nodes(&recogniser, &walk)
+            : NULL;
+    expr *rebuilt = signals ? ARENA_NEW(&scratch, expr, walk.count) : NULL;
+    expr *rates = rebuilt ? ARENA_NEW(arena, expr, model->state_count) : NULL;
+    for (size_t i = 0; rates && i < walk.count; i++)
+        rebuilt[i] = without_forcing(model->graph, &walk, i, signals[i], rebuilt);
+    for (size_t i = 0; rates && i < model->state_count; i++)
+        rates[i] = rebuilt[walk.roots[i]];
+    walk_free(&walk);
+    arena_free(&scratch);
+    return graph_failed(model->graph) ? NULL : rates;
+}

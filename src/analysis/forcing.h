@@ -1,0 +1,18 @@
+/* How a model's expressions depend on time. These use the model's graph. */
+#ifndef KUTTA_ANALYSIS_FORCING_H
+#define KUTTA_ANALYSIS_FORCING_H
+
+#include "analysis/signal.h"
+#include "model/model.h"
+
+/* Each root as a function of t - origin, with the states held at `y`. NULL when out of memory. */
+struct signal *forcing_recognise(struct arena *arena, const struct model *model,
+                                 const struct values *values, const double y[], double origin,
+                                 const expr roots[], size_t count);
+
+/* The model's rates with each function of time alone replaced by its constant term, so that
+ * g + F*cos(w*t) becomes g. NULL when out of memory. */
+expr *forcing_leave_out(struct arena *arena, const struct model *model,
+                        const struct values *values);
+
+#endif

@@ -1,0 +1,160 @@
+#include "analysis/linear_module.h"
+
+#include "analysis/matrix.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct linear_module {
+    struct module module;
+    const struct linearization *linearization;
+};
+
+struct binding {
+    const struct linearization *linearization;
+    size_t n;
+    struct evaluator parent;
+    double *offset, *earlier, *later, *jacobian;
+    double room[];
+};
+
+static const struct linearization *linearization_of(const struct module *module)
+{
+    return ((const struct linear_module *)module)->linearization;
+}
+
+static int rates(double t, const double y[], double dydt[], void *params)
+{
+    struct binding *binding = params;
+    const struct linearization *linear = binding->linearization;
+    const gsl_odeiv2_system *parent = &binding->parent.system;
+    const size_t n = binding->n;
+    int status = GSL_SUCCESS;
+    if (linear->is_varying)
+        status =
+            parent->jacobian(t, linear->point, binding->jacobian, binding->offset, parent->params);
+    if (!linear->is_forced)
+        memcpy(dydt, linear->constant, n * sizeof *dydt);
+    else if (status == GSL_SUCCESS)
+        status = parent->function(t, linear->point, dydt, parent->params);
+    if (status != GSL_SUCCESS)
+        return status;
+    for (size_t i = 0; i < n; i++)
+        binding->offset[i] = y[i] - linear->point[i];
+    for (size_t i = 0; i < n; i++)
+        dydt[i] += vector_dot(binding->jacobian + i * n, binding->offset, n);
+    return GSL_SUCCESS;
+}
+
+/* The exact df/dt would need the parent's mixed second derivatives. */
+static int difference_in_time(struct binding *binding, double t, const double y[], double dfdt[])
+{
+    const double step = cbrt(DBL_EPSILON) * fmax(1e-2, cbrt(fabs(t)));
+    const double before = t - step, after = t + step;
+    int status = rates(before, y, binding->earlier, binding);
+    if (status == GSL_SUCCESS)
+        status = rates(after, y, binding->later, binding);
+    for (size_t i = 0; status == GSL_SUCCESS && i < binding->n; i++) {
+        const double slope = (binding->later[i] - binding->earlier[i]) / (after - before);
+        if (isfinite(slope))
+            dfdt[i] = slope;
+    }
+    return status;
+}
+
+static int jacobian(double t, const double y[], double *dfdy, double dfdt[], void *params)
+{
+    struct binding *binding = params;
+    const struct linearization *linear = binding->linearization;
+    const gsl_odeiv2_system *parent = &binding->parent.system;
+    const size_t n = binding->n;
+    int status = GSL_SUCCESS;
+    if (linear->is_forced || linear->is_varying)
+        status = parent->jacobian(t, linear->point, dfdy, dfdt, parent->params);
+    else
+        memset(dfdt, 0, n * sizeof *dfdt);
+    if (!linear->is_varying)
+        memcpy(dfdy, linear->jacobian, n * n * sizeof *dfdy);
+    else if (status == GSL_SUCCESS)
+        status = difference_in_time(binding, t, y, dfdt);
+    return status;
+}
+
+static int outputs(double t, const double y[], const double dydt[], double out[], void *params)
+{
+    const struct evaluator *parent = &((struct binding *)params)->parent;
+    return parent->outputs(t, y, dydt, out, parent->system.params);
+}
+
+static int invariants(double t, const double y[], const double dydt[], double out[], void *params)
+{
+    const struct evaluator *parent = &((struct binding *)params)->parent;
+    return parent->invariants(t, y, dydt, out, parent->system.params);
+}
+
+static void release(void *params)
+{
+    evaluator_close(&((struct binding *)params)->parent);
+    free(params);
+}
+
+static kutta_status open_evaluator(const struct module *module, const struct values *values,
+                                   unsigned features, struct evaluator *evaluator, kutta_error *err)
+{
+    const struct linearization *linear = linearization_of(module);
+    const size_t n = module->state_count;
+    for (size_t i = 0; i < module->parameter_count; i++)
+        if (values->slots[i] != linear->values.slots[i])
+            return fail_input(err, "the linearization was made for another value of %s",
+                              module->parameters[i].name);
+    struct binding *binding = malloc(sizeof *binding + (3 + n) * n * sizeof(double));
+    if (!binding)
+        return fail_memory(err);
+    *binding = (struct binding){.linearization = linear,
+                                .n = n,
+                                .offset = binding->room,
+                                .earlier = binding->room + n,
+                                .later = binding->room + 2 * n,
+                                .jacobian = binding->room + 3 * n};
+    memcpy(binding->jacobian, linear->jacobian, n * n * sizeof(double));
+    const unsigned needed = features | (linear->is_varying ? MODULE_JACOBIAN : 0U);
+    const kutta_status status = module_open(linear->parent, values, needed, &binding->parent, err);
+    if (status != KUTTA_OK) {
+        free(binding);
+        return status;
+    }
+    *evaluator = (struct evaluator){
+        .system = {.function = rates, .jacobian = jacobian, .dimension = n, .params = binding},
+        .outputs = binding->parent.outputs ? outputs : NULL,
+        .invariants = binding->parent.invariants ? invariants : NULL,
+        .release = release,
+    };
+    return KUTTA_OK;
+}
+
+static kutta_status resolve(const struct module *module, struct values *values, kutta_error *err)
+{
+    return module_resolve(linearization_of(module)->parent, values, err);
+}
+
+/* The linearization owns the module. */
+static void destroy(struct module *module)
+{
+    (void)module;
+}
+
+const struct module *linear_module_new(struct linearization *linearization)
+{
+    static const struct module_ops ops = {
+        .resolve = resolve, .open = open_evaluator, .destroy = destroy};
+    struct linear_module *linear = ARENA_NEW(&linearization->arena, struct linear_module, 1);
+    if (!linear)
+        return NULL;
+    *linear = (struct linear_module){*linearization->parent, linearization};
+    linear->module.ops = &ops;
+    linear->module.features &= MODULE_JACOBIAN | MODULE_OUTPUTS | MODULE_INVARIANTS;
+    linear->module.model = NULL;
+    return &linear->module;
+}

@@ -1,0 +1,147 @@
+#include "analysis/numeral.h"
+
+#include "base/number.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A number lies within TOLERANCE of some p/q with p q <= COMPLEXITY_LIMIT by a chance of 1e-6. */
+static const double TOLERANCE = 5e-14, COMPLEXITY_LIMIT = 1e6;
+enum { DENOMINATOR_LIMIT = 2000, RADICAND_LIMIT = 200, PI_DENOMINATOR_LIMIT = 24 };
+
+/* Walks the convergents of the continued fraction of x > 0. */
+static bool find_fraction(double x, double tolerance, long *numerator, long *denominator)
+{
+    double p = 1, q = 0, earlier_p = 0, earlier_q = 1, rest = x;
+    for (;;) {
+        const double whole = floor(rest);
+        const double next_p = whole * p + earlier_p, next_q = whole * q + earlier_q;
+        earlier_p = p;
+        earlier_q = q;
+        p = next_p;
+        q = next_q;
+        if (!(p * q <= COMPLEXITY_LIMIT && q <= DENOMINATOR_LIMIT))
+            return false;
+        if (fabs(p / q - x) <= tolerance * x)
+            break;
+        rest = 1 / (rest - whole);
+    }
+    *numerator = (long)p;
+    *denominator = (long)q;
+    return true;
+}
+
+/* Whether people would rather write the fraction as a decimal, like 9.81 or 0.04. */
+static bool is_plain_decimal(long numerator, long denominator)
+{
+    return denominator % 5 == 0 && 10000 % denominator == 0 && (denominator > 10 || numerator > 10);
+}
+
+/* Divides the square factors out of *number, and returns their root. */
+static long take_squares(long *number)
+{
+    long root = 1;
+    for (long factor = 2; factor * factor <= *number; factor++)
+        for (; *number % (factor * factor) == 0; *number /= factor * factor)
+            root *= factor;
+    return root;
+}
+
+/* sqrt(p/q) = a sqrt(p') / (b sqrt(q')) = a sqrt(p' q') / (b q') */
+static bool find_root(double x, struct numeral *numeral)
+{
+    long p = 0, q = 0;
+    if (!find_fraction(x * x, 2 * TOLERANCE, &p, &q))
+        return false;
+    numeral->numerator = take_squares(&p);
+    numeral->denominator = take_squares(&q);
+    numeral->denominator *= q;
+    numeral->radicand = p * q;
+    return numeral->radicand > 1 && numeral->radicand <= RADICAND_LIMIT;
+}
+
+static bool find_exact(double x, struct numeral *numeral)
+{
+    long *p = &numeral->numerator, *q = &numeral->denominator;
+    if (find_fraction(x, TOLERANCE, p, q))
+        return !is_plain_decimal(*p, *q);
+    numeral->has_pi = find_fraction(x / M_PI, TOLERANCE, p, q) && *q <= PI_DENOMINATOR_LIMIT;
+    return numeral->has_pi || find_root(x, numeral);
+}
+
+struct numeral numeral_of(double value, int digits)
+{
+    struct numeral exact = {.radicand = 1};
+    if (value != 0 && find_exact(fabs(value), &exact)) {
+        const double irrational = exact.has_pi ? M_PI : sqrt((double)exact.radicand);
+        exact.value =
+            copysign((double)exact.numerator * irrational / (double)exact.denominator, value);
+        return exact;
+    }
+    struct numeral decimal = {.value = value, .digits = digits};
+    char buffer[NUMBER_SIZE];
+    number_write(buffer, value == 0 ? 0 : value, digits);
+    if (isfinite(value))
+        number_read(buffer, &decimal.value);
+    return decimal;
+}
+
+struct numeral numeral_magnitude(struct numeral numeral)
+{
+    numeral.value = fabs(numeral.value);
+    return numeral;
+}
+
+static void add_factor(struct text *out, size_t product_start, const char *factor, bool latex)
+{
+    if (*factor && out->length > product_start)
+        text_add(out, latex ? "\\," : "*");
+    text_add(out, factor);
+}
+
+static void add_decimal(struct text *out, double value, const char *factor, bool latex)
+{
+    const size_t start = out->length;
+    char buffer[NUMBER_SIZE];
+    number_write(buffer, value, 0);
+    const char *exponent = strchr(buffer, 'e');
+    double power = 0;
+    if (latex && exponent && number_read(exponent + 1, &power))
+        text_printf(out, "%.*s \\times 10^{%d}", (int)(exponent - buffer), buffer, (int)power);
+    else if (value != 1 || !*factor)
+        text_add(out, buffer);
+    add_factor(out, start, factor, latex);
+}
+
+static void add_exact(struct text *out, struct numeral numeral, const char *factor, bool latex)
+{
+    char irrational[NUMBER_SIZE] = "", below[NUMBER_SIZE];
+    if (numeral.has_pi)
+        string_printf(irrational, sizeof irrational, latex ? "\\pi" : "pi");
+    else if (numeral.radicand > 1)
+        string_printf(irrational, sizeof irrational, latex ? "\\sqrt{%ld}" : "sqrt(%ld)",
+                      numeral.radicand);
+    string_printf(below, sizeof below, "%ld", numeral.denominator);
+    const bool is_fraction = numeral.denominator > 1;
+    const bool is_root_below = is_fraction && numeral.denominator == numeral.radicand;
+    const char *above = is_root_below ? "" : irrational;
+
+    text_add(out, is_fraction && latex ? "\\frac{" : "");
+    const size_t start = out->length;
+    if (numeral.numerator != 1 || (!*above && !*factor))
+        text_printf(out, "%ld", numeral.numerator);
+    add_factor(out, start, above, latex);
+    add_factor(out, start, factor, latex);
+    if (is_fraction)
+        text_printf(out, latex ? "}{%s}" : "/%s", is_root_below ? irrational : below);
+}
+
+void numeral_add(struct text *out, struct numeral numeral, const char *factor, bool latex)
+{
+    if (numeral.value < 0)
+        text_add_char(out, '-');
+    if (numeral.digits)
+        add_decimal(out, fabs(numeral.value), factor, latex);
+    else
+        add_exact(out, numeral, factor, latex);
+}

@@ -1,0 +1,241 @@
+#include "analysis/settle.h"
+
+#include "analysis/matrix.h"
+
+#include <fenv.h>
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+enum { NEWTON_LIMIT = 120, HALVING_LIMIT = 12, SPARE_SAMPLES = 16 };
+
+bool settler_init(struct settler *settler, struct arena *arena, const struct steady *steady,
+                  const double start[])
+{
+    const size_t n = steady->n;
+    const double size = vector_largest(start, n);
+    *settler = (struct settler){
+        .steady = steady,
+        .start = start,
+        .scale = size > 0 ? size : 1,
+        .is_held = ARENA_NEW(arena, bool, n),
+        .sums = ARENA_NEW(arena, double, n *n),
+        .jacobian = ARENA_NEW(arena, double, 2 * n * n),
+        .factors = ARENA_NEW(arena, double, (2 * n + SPARE_SAMPLES) * n),
+        .weights = ARENA_NEW(arena, double, 2 * n),
+        .residual = ARENA_NEW(arena, double, 2 * n),
+        .tried_residual = ARENA_NEW(arena, double, 2 * n),
+        .step = ARENA_NEW(arena, double, n),
+        .tried = ARENA_NEW(arena, double, n),
+    };
+    return !arena->failed;
+}
+
+static double reciprocal_size(const double v[], size_t n)
+{
+    const double size = vector_largest(v, n);
+    return size >= DBL_MIN ? 1 / size : 1;
+}
+
+/* Fills a column of `factors` with the rates at a random state, near the start if it must be. */
+static bool sample_rates(struct settler *s, size_t column, size_t columns, unsigned long long *seed)
+{
+    const size_t n = s->steady->n;
+    for (int attempt = 0; attempt < 40; attempt++) {
+        const double radius = ldexp(s->scale, 1 - attempt / 2);
+        for (size_t i = 0; i < n; i++)
+            s->tried[i] =
+                s->start[i] + radius * (attempt % 2 ? fabs(scatter(seed)) : scatter(seed));
+        if (!steady_rates(s->steady, s->tried, s->residual))
+            continue;
+        const double weight = reciprocal_size(s->residual, n);
+        for (size_t i = 0; i < n; i++)
+            s->factors[i * columns + column] = weight * s->residual[i];
+        return true;
+    }
+    return false;
+}
+
+/* The sum w y is conserved if w is orthogonal to the rates at every state. */
+bool settler_keep_sums(struct settler *s)
+{
+    const size_t n = s->steady->n, columns = n + SPARE_SAMPLES;
+    unsigned long long seed = 1;
+    for (size_t column = 0; column < columns; column++)
+        if (!sample_rates(s, column, columns, &seed))
+            return true;
+    for (size_t i = 0; i < n; i++) {
+        s->weights[i] = reciprocal_size(s->factors + i * columns, columns);
+        for (size_t column = 0; column < columns; column++)
+            s->factors[i * columns + column] *= s->weights[i];
+    }
+    if (!matrix_left_null_space(s->factors, n, columns, s->sums, &s->sum_count))
+        return false;
+    for (size_t i = 0; i < s->sum_count * n; i++)
+        s->sums[i] = fabs(s->sums[i]) > 64 * DBL_EPSILON ? s->sums[i] * s->weights[i % n] : 0;
+    return true;
+}
+
+static size_t equation_count(const struct settler *s)
+{
+    return s->steady->n + s->sum_count;
+}
+
+/* Fills `jacobian`, with each equation weighted so that its largest coefficient is 1. */
+static bool linearize_at(struct settler *s, const double y[])
+{
+    const size_t n = s->steady->n;
+    const bool is_finite = steady_jacobian(s->steady, y, s->jacobian);
+    if (!is_finite)
+        memset(s->jacobian, 0, n * n * sizeof *s->jacobian);
+    memcpy(s->jacobian + n * n, s->sums, s->sum_count * n * sizeof *s->sums);
+    for (size_t row = 0; row < equation_count(s); row++) {
+        s->weights[row] = reciprocal_size(s->jacobian + row * n, n);
+        for (size_t i = 0; i < n; i++)
+            s->jacobian[row * n + i] *= s->weights[row];
+    }
+    return is_finite;
+}
+
+/* Returns the norm of the weighted residual, or NAN. */
+static double find_residual(const struct settler *s, const double y[], double residual[])
+{
+    const size_t n = s->steady->n;
+    if (!steady_rates(s->steady, y, residual))
+        return NAN;
+    for (size_t k = 0; k < s->sum_count; k++)
+        residual[n + k] =
+            vector_dot(s->sums + k * n, y, n) - vector_dot(s->sums + k * n, s->start, n);
+    for (size_t row = 0; row < equation_count(s); row++)
+        residual[row] *= s->weights[row];
+    return sqrt(vector_dot(residual, residual, equation_count(s)));
+}
+
+static bool solve_for_step(struct settler *s)
+{
+    const size_t n = s->steady->n, rows = equation_count(s);
+    for (size_t i = 0; i < rows * n; i++)
+        s->factors[i] = s->is_held[i % n] ? 0 : s->jacobian[i];
+    const bool solved = matrix_least_squares(s->factors, rows, n, s->residual, s->step);
+    for (size_t i = 0; i < n; i++)
+        if (s->is_held[i])
+            s->step[i] = 0;
+    return solved;
+}
+
+/* False when no step lessens the residual. */
+static bool newton_step(struct settler *s, double y[])
+{
+    const size_t n = s->steady->n;
+    if (!linearize_at(s, y))
+        return false;
+    const double before = find_residual(s, y, s->residual);
+    if (!(before > 1e-30 * s->scale) || !solve_for_step(s))
+        return false;
+    for (int halvings = 0; halvings < HALVING_LIMIT; halvings++) {
+        const double fraction = ldexp(1, -halvings);
+        for (size_t i = 0; i < n; i++)
+            s->tried[i] = y[i] - fraction * s->step[i];
+        if (find_residual(s, s->tried, s->tried_residual) < (1 - fraction / 100) * before) {
+            memcpy(y, s->tried, n * sizeof *y);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* How much an equation changes when the state moves by these fractions of itself and of `scale`. */
+static double sensitivity(const struct settler *s, size_t row, const double y[], double of_state,
+                          double of_scale)
+{
+    const size_t n = s->steady->n;
+    double sum = 0;
+    for (size_t i = 0; i < n; i++)
+        sum += fabs(s->jacobian[row * n + i]) * (of_state * fabs(y[i]) + of_scale * s->scale);
+    return sum;
+}
+
+static double round_value(double value, double scale)
+{
+    const double near = 1e-7 * fabs(value);
+    const double angle = round(value * 12 / M_PI) / 12 * M_PI;
+    const double fraction = round(value * 6000) / 6000;
+    if (fabs(value) < 1e-7 * scale)
+        return 0;
+    if (fabs(value - angle) < fmin(near, 1e-6))
+        return angle;
+    return fabs(value - fraction) < near ? fraction : value;
+}
+
+/* Rounds the states from `first` up to `end`, unless that makes an equation worse. */
+static bool try_rounding(struct settler *s, double y[], size_t first, size_t end)
+{
+    const size_t n = s->steady->n;
+    memcpy(s->tried, y, n * sizeof *y);
+    for (size_t i = first; i < end; i++)
+        if (!s->is_held[i])
+            s->tried[i] = round_value(y[i], s->scale);
+    if (isnan(find_residual(s, s->tried, s->tried_residual)))
+        return false;
+    for (size_t row = 0; row < equation_count(s); row++)
+        if (fabs(s->tried_residual[row]) >
+            fabs(s->residual[row]) + sensitivity(s, row, y, 4 * DBL_EPSILON, DBL_EPSILON))
+            return false;
+    memcpy(y, s->tried, n * sizeof *y);
+    return true;
+}
+
+static bool is_settled(struct settler *s, const double y[])
+{
+    linearize_at(s, y);
+    if (isnan(find_residual(s, y, s->residual)))
+        return false;
+    for (size_t row = 0; row < equation_count(s); row++)
+        if (fabs(s->residual[row]) > sensitivity(s, row, y, 1e-13, 1e-12))
+            return false;
+    return true;
+}
+
+/* Far out, a force such as exp(-x) underflows to zero without having a zero. */
+static bool has_faded_out(struct settler *s, const double y[])
+{
+    feclearexcept(FE_UNDERFLOW);
+    steady_rates(s->steady, y, s->residual);
+    if (!fetestexcept(FE_UNDERFLOW))
+        return false;
+    const size_t n = s->steady->n;
+    for (size_t row = 0; row < n; row++)
+        if (vector_largest(s->jacobian + row * n, n) < DBL_EPSILON)
+            return true;
+    return false;
+}
+
+bool settle(struct settler *s, double y[])
+{
+    const size_t n = s->steady->n;
+    for (int i = 0; i < NEWTON_LIMIT && newton_step(s, y); i++)
+        continue;
+    if (!is_settled(s, y))
+        return false;
+    if (!try_rounding(s, y, 0, n))
+        for (size_t i = 0; i < n; i++)
+            try_rounding(s, y, i, i + 1);
+    return !has_faded_out(s, y);
+}
+
+bool settler_free_direction(struct settler *s, const double y[], double direction[])
+{
+    const size_t n = s->steady->n;
+    if (!linearize_at(s, y))
+        return false;
+    for (size_t i = 0; i < n; i++)
+        direction[i] = s->start[i] - y[i];
+    const double whole = vector_largest(direction, n);
+    for (size_t row = 0; row < equation_count(s); row++)
+        s->residual[row] = vector_dot(s->jacobian + row * n, direction, n);
+    if (!solve_for_step(s))
+        return false;
+    for (size_t i = 0; i < n; i++)
+        direction[i] -= s->step[i];
+    return vector_largest(direction, n) > 1e-11 * whole;
+}
