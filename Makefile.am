@@ -142,6 +142,7 @@ libcommands_la_SOURCES =
 
 check_LTLIBRARIES = tests/libsupport.la
 tests_libsupport_la_SOURCES = \
+	tests/support/problems.c tests/support/problems.h \
 	tests/support/reference.c tests/support/reference.h \
 	tests/support/random_expr.c tests/support/random_expr.h \
 	tests/support/tap.c tests/support/tap.h
@@ -158,6 +159,7 @@ check_PROGRAMS = tests/base_test
 # tests of eval
 
 # tests of method and solve
+check_PROGRAMS += tests/method_test tests/solve_test
 
 # tests of analysis
 

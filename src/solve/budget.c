@@ -11,6 +11,8 @@ enum {
 
 /* Evaluations times states: a few seconds' work. A stiff run that needs less may finish. */
 static const double affordable_work = 1e9;
+/* Minutes for the smallest model, and hours for most. */
+static const double hopeless_evaluations = 5e9;
 
 static double largest_size(const double values[], size_t count)
 {
@@ -65,14 +67,14 @@ static enum budget_verdict review_pace(struct budget *budget, struct stepper *st
 {
     const struct work *now = &stepper->work, *then = &budget->reviewed_work;
     const double laps_left = fabs((budget->end - stepper->t) / (stepper->t - budget->reviewed_t));
-    const double work_left =
-        laps_left * (double)(now->evaluations - then->evaluations) * (double)stepper->size;
+    const double evaluations_left = laps_left * (double)(now->evaluations - then->evaluations);
+    const double work_left = evaluations_left * (double)stepper->size;
     budget->steps_needed = laps_left * (double)(now->steps - then->steps);
     budget->reviewed_t = stepper->t;
     budget->reviewed_work = *now;
 
     const bool is_stiff = work_left > affordable_work && held_back_by_stiffness(stepper);
-    const bool is_slow = budget->steps_needed > BUDGET_DEFAULT_STEPS;
+    const bool is_slow = evaluations_left > hopeless_evaluations;
     budget->stiff_reviews = is_stiff ? budget->stiff_reviews + 1 : 0;
     budget->slow_reviews = is_slow ? budget->slow_reviews + 1 : 0;
     return budget->stiff_reviews >= STIFF_REVIEWS || budget->slow_reviews >= SLOW_REVIEWS

@@ -165,8 +165,9 @@ kutta_status diagnose_budget(struct failed_run run, const struct budget *budget,
         string_printf(what, sizeof what, "%s used up its %llu steps at %s", name, steps,
                       now(run).chars);
     else
-        string_printf(what, sizeof what, "%s gave up at %s after %llu steps, with %.1g still to go",
-                      name, now(run).chars, steps, budget->steps_needed);
+        string_printf(what, sizeof what,
+                      "%s gave up at %s after %llu steps, with some %.1g still to go", name,
+                      now(run).chars, steps, budget->steps_needed);
 
     if (stepper->setup.is_adaptive && held_back_by_stiffness(stepper)) {
         give_reason(run, "too stiff");
