@@ -6,12 +6,11 @@
 
 #include <string.h>
 
-static const struct method *const lists[] = {explicit_methods, methods_of_gsl};
+static const struct method *const lists[] = {explicit_methods, methods_of_gsl, NULL};
 
-/* NULL past the last. */
 const struct method *registry_method(size_t index)
 {
-    for (size_t list = 0; list < COUNT_OF(lists); list++)
+    for (size_t list = 0; lists[list]; list++)
         for (const struct method *method = lists[list]; method->name; method++)
             if (index-- == 0)
                 return method;
@@ -42,7 +41,7 @@ static const char *without_gsl_prefix(const char *name)
 
 static const struct method *find(const char *name)
 {
-    for (size_t list = 0; list < COUNT_OF(lists); list++) {
+    for (size_t list = 0; lists[list]; list++) {
         const struct method *method = find_in(lists[list], name);
         if (method)
             return method;

@@ -5,6 +5,7 @@
 #include "method/method.h"
 
 size_t registry_count(void);
+/* NULL past the last. */
 const struct method *registry_method(size_t index);
 
 /* Accepts the prefix "gsl-" on all of GSL's methods. For "auto" *out is NULL, which leaves the
