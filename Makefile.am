@@ -133,6 +133,22 @@ noinst_LTLIBRARIES += libcommands.la
 libcommands_la_SOURCES =
 
 # report
+libcommands_la_SOURCES += \
+	src/report/animation.c src/report/animation.h \
+	src/report/axes.c src/report/axes.h \
+	src/report/figure.h \
+	src/report/html.c src/report/html.h \
+	src/report/layout.c src/report/layout.h \
+	src/report/legend.c src/report/legend.h \
+	src/report/outline.c src/report/outline.h \
+	src/report/pen.c src/report/pen.h \
+	src/report/phrase.c src/report/phrase.h \
+	src/report/plot.c src/report/plot.h \
+	src/report/report.c src/report/report.h \
+	src/report/scale.c src/report/scale.h \
+	src/report/script.c src/report/script.h \
+	src/report/stage.c src/report/stage.h \
+	src/report/typeset.c src/report/typeset.h
 
 # job
 

@@ -6,8 +6,8 @@
 #include "base/table.h"
 #include "report/phrase.h"
 
-/* Widths in millimetres of one column and of two. */
-enum { FIGURE_SINGLE = 86, FIGURE_DOUBLE = 178 };
+/* Widths in millimetres of one column and of two, and the largest width or height. */
+enum { FIGURE_SINGLE = 86, FIGURE_DOUBLE = 178, FIGURE_SIZE_LIMIT = 1000 };
 
 struct series {
     const double *values;
@@ -91,6 +91,7 @@ struct figure {
     const struct panel *panels;
     size_t panel_count;
     double width, height; /* in millimetres; 0 for one column, and for a height that suits */
+    bool is_side_by_side; /* not stacked */
 };
 
 #endif

@@ -11,6 +11,10 @@
 
 #define SYMBOL(name) "\001" name "\002"
 #define SUPERSCRIPT(text) "\003" text "\002"
+enum { MARK_SYMBOL = 1, MARK_END, MARK_SUPERSCRIPT };
+
+/* Text in the model language, with its names marked and its plain powers raised. */
+const char *phrase_of_formula(struct arena *arena, const char *formula);
 
 /* "Label symbol (unit)", without the parts that the quantity lacks. A name that is an expression
  * has each of its names marked. */

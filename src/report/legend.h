@@ -1,0 +1,18 @@
+/* Legends, set in rows above a panel. */
+#ifndef KUTTA_REPORT_LEGEND_H
+#define KUTTA_REPORT_LEGEND_H
+
+#include "report/layout.h"
+
+/* Fits the legend between `leftmost` and `right`, and starts it at `left` if that costs no row.
+ * Curves that share a text and a look share an entry. */
+struct legend legend_arrange(struct arena *arena, const struct panel *panel, double leftmost,
+                             double left, double right);
+
+/* Whether every entry of `panel` is among those of `above`, which shows its legend. */
+bool legend_repeats(const struct panel *panel, const struct panel *above);
+
+/* Whether two phrases, either of which may be NULL, are the same. */
+bool phrase_equal(const char *a, const char *b);
+
+#endif

@@ -1,0 +1,227 @@
+#include "report/plot.h"
+
+#include "base/file.h"
+#include "base/number.h"
+#include "report/script.h"
+#include "report/table_writer.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The files that one figure is. */
+struct plot_files {
+    const char *folder, *stem;
+    enum image_format format;
+    const char *script, *data, *images[2];
+    size_t image_count;
+};
+
+kutta_status plot_split_path(struct arena *arena, const char *path, const char **folder,
+                             const char **stem, kutta_error *err)
+{
+    const char *base = path_base(path);
+    *folder = base == path ? "." : arena_copy_bytes(arena, path, (size_t)(base - path));
+    *stem = path_stem(arena, path);
+    if (strcmp(*stem, base) == 0)
+        return fail_input(err, "the figure %s has no name before its extension", path);
+    for (; *base; base++)
+        if ((unsigned char)*base < ' ')
+            return fail_input(err, "a figure's file name cannot hold a control character");
+    return arena->failed ? fail_memory(err) : KUTTA_OK;
+}
+
+static kutta_status name_files(struct plot_files *files, struct arena *arena, const char *path,
+                               kutta_error *err)
+{
+    *files = (struct plot_files){.images = {path_base(path)}, .image_count = 1};
+    while (files->format < IMAGE_FORMAT_COUNT &&
+           !string_ends_with(path, image_extension(files->format)))
+        files->format++;
+    if (files->format == IMAGE_FORMAT_COUNT)
+        return fail_input(err,
+                          "cannot tell the format of the figure %s\nEnd its name with .pdf, .png, "
+                          ".svg, .eps or .tex, or give - for the terminal.",
+                          path);
+    const kutta_status status = plot_split_path(arena, path, &files->folder, &files->stem, err);
+    files->script = arena_printf(arena, "%s.gp", files->stem);
+    files->data = arena_printf(arena, "%s.plot.csv", files->stem);
+    if (status != KUTTA_OK || files->format != IMAGE_TEX)
+        return status;
+    files->images[files->image_count++] = arena_printf(arena, "%s.pdf", files->stem);
+    const char *special = strpbrk(files->stem, "\\{}%#$^&~\"");
+    if (special)
+        return fail_input(err, "LaTeX cannot include a file with %c in its name, as %s has",
+                          *special, path);
+    return KUTTA_OK;
+}
+
+static kutta_status check_path(struct arena *arena, const char *const *paths, size_t index,
+                               const struct destination *destination, kutta_error *err)
+{
+    const char *path = paths[index];
+    struct plot_files files;
+    kutta_status status = name_files(&files, arena, path, err);
+    const char *const names[] = {files.images[0], files.script, files.data, files.images[1]};
+    for (size_t i = 0; status == KUTTA_OK && i < COUNT_OF(names) && names[i]; i++)
+        status = destination_check(destination, path_beside(arena, path, names[i]), err);
+    return status;
+}
+
+/* The image that a path stands for, or for LaTeX includes. */
+static const char *image_of(struct arena *arena, const char *path)
+{
+    while (strncmp(path, "./", 2) == 0)
+        path += 2;
+    if (!string_ends_with(path, ".tex"))
+        return path;
+    return arena_printf(arena, "%.*s.pdf", (int)(strlen(path) - strlen(".tex")), path);
+}
+
+kutta_status plot_check_paths(const char *const *paths, size_t count,
+                              const struct destination *destination, kutta_error *err)
+{
+    struct arena arena = {0};
+    kutta_status status = KUTTA_OK;
+    for (size_t i = 0; status == KUTTA_OK && i < count; i++) {
+        if (strcmp(paths[i], "-") == 0)
+            continue;
+        status = check_path(&arena, paths, i, destination, err);
+        const char *image = image_of(&arena, paths[i]);
+        for (size_t k = 0; status == KUTTA_OK && k < i; k++)
+            if (strcmp(image, image_of(&arena, paths[k])) == 0)
+                status = fail_input(err,
+                                    "the figures %s and %s would both write %s\n"
+                                    "Give them different names.",
+                                    paths[k], paths[i], image);
+    }
+    arena_free(&arena);
+    return status;
+}
+
+static kutta_status check_log_axis(const struct panel *panel, size_t axis, struct notes *notes,
+                                   kutta_error *err)
+{
+    const struct axis *spec = panel_axis(panel, axis);
+    const struct interval range = spec->range;
+    const bool has_range = range.from != range.to;
+    const char name = (char)('x' + axis);
+    if (has_range && (range.from <= 0 || range.to <= 0))
+        return fail_input(err, "the %c axis is logarithmic, so its range must be positive", name);
+    if (has_range && range.from > 0)
+        return KUTTA_OK;
+    double least = INFINITY, greatest = -INFINITY;
+    for (size_t k = 0; k < panel->curve_count; k++)
+        for (size_t i = 0; i < panel->curves[k].count; i++) {
+            const double value = series_at(curve_series(&panel->curves[k], axis), i);
+            least = fmin(least, value);
+            greatest = fmax(greatest, value);
+        }
+    struct text label = {0};
+    phrase_plain(&label, spec->label ? spec->label : "the data");
+    kutta_status status = KUTTA_OK;
+    if (least < 0 || greatest == 0)
+        status = fail_input(err,
+                            "the %c axis is logarithmic, but %s %s %.6g\nUse a linear axis, "
+                            "plot the absolute value, or give the axis a positive range.",
+                            name, text_string(&label),
+                            least < 0 ? "has negative values, down to" : "is always", least);
+    else if (least == 0)
+        notes_add(notes, "the logarithmic %c axis leaves out the points where %s is 0", name,
+                  text_string(&label));
+    text_free(&label);
+    return status;
+}
+
+static kutta_status check_log_axes(const struct figure *figure, struct notes *notes,
+                                   kutta_error *err)
+{
+    kutta_status status = KUTTA_OK;
+    for (const struct panel *panel = figure->panels; panel < figure->panels + figure->panel_count;
+         panel++)
+        for (size_t axis = 0; status == KUTTA_OK && axis < panel_axis_count(panel); axis++)
+            if (panel_axis(panel, axis)->is_log)
+                status = check_log_axis(panel, axis, notes, err);
+    return status;
+}
+
+enum { PANEL, CURVE, LEGEND, X, Y, Z, DX, DY, COLUMN_LIMIT };
+
+static void add_curve_rows(struct table_writer *writer, const struct figure *figure, size_t panel,
+                           size_t index, size_t column_count)
+{
+    const struct curve *curve = &figure->panels[panel].curves[index];
+    const struct series none = {0};
+    const bool is_field = curve->kind == CURVE_ARROWS;
+    const struct series series[] = {curve->x, curve->y,
+                                    figure->panels[panel].is_3d ? curve->z : none,
+                                    is_field ? curve->dx : none, is_field ? curve->dy : none};
+    double numbers[COLUMN_LIMIT] = {[PANEL] = (double)panel + 1, [CURVE] = (double)index + 1};
+    const char *texts[COLUMN_LIMIT] = {[LEGEND] = curve->legend ? curve->legend : ""};
+    for (size_t i = 0; i < curve->count; i++) {
+        for (size_t column = X; column < column_count; column++) {
+            texts[column] = series[column - X].values ? NULL : "";
+            numbers[column] = texts[column] ? (double)NAN : series_at(series[column - X], i);
+        }
+        table_writer_row(writer, numbers, texts);
+    }
+}
+
+/* A row for each point, as it was given. */
+static void write_points(struct text *out, const struct figure *figure)
+{
+    static const struct quantity columns[] = {
+        {.name = "panel"}, {.name = "curve"}, {.name = "legend"}, {.name = "x"},
+        {.name = "y"},     {.name = "z"},     {.name = "dx"},     {.name = "dy"}};
+    bool has_z = false, has_arrows = false;
+    for (size_t p = 0; p < figure->panel_count; p++) {
+        has_z |= figure->panels[p].is_3d;
+        for (size_t k = 0; k < figure->panels[p].curve_count; k++)
+            has_arrows |= figure->panels[p].curves[k].kind == CURVE_ARROWS;
+    }
+    const size_t count = has_arrows ? COLUMN_LIMIT : has_z ? DX : Z;
+    struct table_writer writer;
+    table_writer_open(&writer, out, columns, count, (struct table_style){.format = TABLE_CSV});
+    for (size_t p = 0; p < figure->panel_count; p++)
+        for (size_t k = 0; k < figure->panels[p].curve_count; k++)
+            add_curve_rows(&writer, figure, p, k, count);
+    table_writer_close(&writer, NULL);
+}
+
+kutta_status plot_write(const char *path, const struct figure *figure,
+                        const struct destination *destination, kutta_error *err)
+{
+    struct arena arena = {0};
+    struct text script = {0}, points = {0};
+    struct plot_files files;
+    kutta_status status = name_files(&files, &arena, path, err);
+    if (status == KUTTA_OK)
+        status = check_log_axes(figure, destination->notes, err);
+    if (status == KUTTA_OK)
+        status = script_write(&script, figure, files.stem, &files.format, 1, err);
+    if (status == KUTTA_OK) {
+        struct stage stage;
+        stage_open(&stage, files.folder, *destination);
+        stage_draw(&stage, files.script, &script, files.images, files.image_count);
+        write_points(&points, figure);
+        stage_write(&stage, files.data, &points);
+        status = stage_commit(&stage, err);
+        stage_free(&stage);
+    }
+    text_free(&points);
+    text_free(&script);
+    arena_free(&arena);
+    return status;
+}
+
+kutta_status plot_characters(struct text *out, const struct figure *figure, int columns,
+                             struct notes *notes, kutta_error *err)
+{
+    struct text script = {0};
+    kutta_status status = check_log_axes(figure, notes, err);
+    if (status == KUTTA_OK)
+        status = script_write_characters(&script, figure, columns, err);
+    if (status == KUTTA_OK)
+        status = gnuplot_capture(&script, out, err);
+    text_free(&script);
+    return status;
+}
