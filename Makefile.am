@@ -42,6 +42,8 @@ libcore_la_SOURCES += \
 
 # model
 
+libcore_la_SOURCES += src/model/linearity.c src/model/linearity.h
+
 # read
 
 # eval
@@ -150,14 +152,40 @@ libcommands_la_SOURCES += \
 	src/report/stage.c src/report/stage.h \
 	src/report/typeset.c src/report/typeset.h
 
+libcommands_la_SOURCES += \
+	src/report/json.c src/report/json.h \
+	src/report/table_writer.c src/report/table_writer.h
+
 # job
+libcommands_la_SOURCES += \
+	src/job/columns.c src/job/columns.h \
+	src/job/commands.c \
+	src/job/curves.c src/job/curves.h \
+	src/job/destination.c src/job/destination.h \
+	src/job/job.h \
+	src/job/methods.c \
+	src/job/models.c \
+	src/job/motion.c src/job/motion.h \
+	src/job/numbers.c src/job/numbers.h \
+	src/job/problem.c src/job/problem.h \
+	src/job/problem_solver.c \
+	src/job/run.c \
+	src/job/sheet.h \
+	src/job/sheet_long.c \
+	src/job/sheet_wide.c \
+	src/job/words.c src/job/words.h
 
 # cli
+libcommands_la_SOURCES += \
+	src/cli/help.c src/cli/help.h \
+	src/cli/options.c src/cli/options.h \
+	src/cli/parse.c src/cli/parse.h
 
 # ---- Tests
 
 check_LTLIBRARIES = tests/libsupport.la
 tests_libsupport_la_SOURCES = \
+	tests/support/command.c tests/support/command.h \
 	tests/support/problems.c tests/support/problems.h \
 	tests/support/reference.c tests/support/reference.h \
 	tests/support/random_expr.c tests/support/random_expr.h \

@@ -4,6 +4,7 @@
 
 #include "base/notes.h"
 #include "eval/engine.h"
+#include "job/words.h"
 
 enum format {
     FORMAT_NONE,
@@ -14,13 +15,11 @@ enum format {
     FORMAT_C,
 };
 #define FORMAT_BIT(format) (1U << (format))
+#define TABLE_FORMATS                                                                              \
+    (FORMAT_BIT(FORMAT_CSV) | FORMAT_BIT(FORMAT_JSON) | FORMAT_BIT(FORMAT_TEXT) |                  \
+     FORMAT_BIT(FORMAT_LATEX))
 
 enum form { FORM_NONLINEAR, FORM_LINEAR, FORM_ANALYTIC, FORM_EXACT };
-
-struct words {
-    const char **items;
-    size_t count;
-};
 
 /* An option that was not given is zero. Numbers stay text until there is a model, since they may
  * use its parameters; problem.h reads them. */
@@ -85,7 +84,7 @@ extern const struct command models_command;
 /* In the order of --help; ends with NULL. */
 extern const struct command *const commands[];
 
-/* "kutta 1.0" */
+/* As "kutta 1.0". */
 extern const char program_version[];
 
 #endif

@@ -3,11 +3,14 @@
 #define KUTTA_JOB_PROBLEM_H
 
 #include "job/job.h"
-#include "module/module.h"
+#include "job/numbers.h"
+#include "solve/solve.h"
 
-struct numbers {
-    double *items;
-    size_t count;
+/* One --vary. */
+struct variation {
+    size_t slot;
+    struct quantity column; /* the parameter, or NAME_start for an initial value */
+    struct numbers values;
 };
 
 struct problem {
@@ -15,28 +18,49 @@ struct problem {
     const struct request *request;
     struct module *module;
     struct values values; /* resolved, with --set and --to; the end is NAN if nothing gives it */
-    const double *about;  /* as linearize() takes it; NULL without --about */
+    double *about;        /* as linearize() takes it; NULL without --about */
 
-    /* The rest is for the functions below. */
-    const char **names; /* of the parameters and initial values, by slot */
+    struct variation *variations;
+    size_t variation_count;
+    size_t point_count; /* of the grid that the variations span; 1 without any */
+
+    struct words names; /* of the parameters and initial values, by slot */
     struct setting *settings;
     size_t setting_count;
 };
 
-/* Loads the request's model and applies --set, --to and --about. The request must outlive the
- * problem. Release it with problem_free(), also after a failure. */
+/* Loads the request's model, reads --set, --vary, --to and --about, and selects the first point.
+ * The request must outlive the problem. Release it with problem_free(), also after a failure. */
 kutta_status problem_load(struct problem *problem, const struct request *request,
                           struct notes *notes, kutta_error *err);
 void problem_free(struct problem *problem);
 
+/* Moves `values` and `about` to a point of the grid, on which the last variation runs fastest. */
+kutta_status problem_select(struct problem *problem, size_t point, kutta_error *err);
+
+/* A variation's value at a point of the grid. */
+double problem_varied(const struct problem *problem, size_t point, size_t variation);
+
 /* Refuses a problem that has no end, or a start from which it cannot be solved. */
 kutta_status problem_check_solvable(const struct problem *problem, kutta_error *err);
 
-/* Reads an option's finite number, or its LIST into the problem's arena, with the current values.
- * `option` names it in messages. */
-kutta_status problem_number(const struct problem *problem, const char *option, const char *text,
-                            double *out, kutta_error *err);
-kutta_status problem_list(struct problem *problem, const char *option, const char *text,
-                          struct numbers *out, kutta_error *err);
+/* The current parameters and initial values, for reading an option's numbers. */
+struct scope problem_scope(const struct problem *problem, const char *option);
+
+/* ---- The solver's options */
+
+struct methods {
+    const struct method **items; /* NULL for auto */
+    size_t count;
+};
+
+/* Those of --methods, or else of `defaults`, which is written the same way. */
+kutta_status problem_methods(struct problem *problem, const char *defaults, struct methods *out,
+                             kutta_error *err);
+
+/* solve_defaults() with the step, tolerances, budget and output times that were given, at the
+ * current values. The list of --at lies in `arena`. The method is left to the caller. */
+kutta_status problem_solve_options(const struct problem *problem, struct arena *arena,
+                                   struct solve_options *out, kutta_error *err);
 
 #endif

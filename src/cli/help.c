@@ -1,0 +1,99 @@
+#include "cli/help.h"
+
+#include "cli/options.h"
+
+#include <string.h>
+
+enum { LINE_WIDTH = 80, TERM_WIDTH = 21 };
+
+/* Continues a line that has reached column `indent`, breaking it at spaces. */
+static void add_wrapped(struct text *out, const char *prose, int indent)
+{
+    for (int column = indent; *prose; prose += strspn(prose, " ")) {
+        const int length = (int)strcspn(prose, " ");
+        if (column > indent && column + 1 + length > LINE_WIDTH) {
+            text_printf(out, "\n%*s", indent, "");
+            column = indent;
+        }
+        text_printf(out, "%s%.*s", column > indent ? " " : "", length, prose);
+        column += length + (column > indent);
+        prose += length;
+    }
+    text_add_char(out, '\n');
+}
+
+/* Ends a term that began at `start`, and sets its meaning beside or below it. */
+static void add_meaning(struct text *out, size_t start, const char *meaning)
+{
+    const int used = (int)(out->length - start);
+    if (used + 2 > TERM_WIDTH)
+        text_printf(out, "\n%*s", TERM_WIDTH, "");
+    else
+        text_printf(out, "%*s", TERM_WIDTH - used, "");
+    add_wrapped(out, meaning, TERM_WIDTH);
+}
+
+static void add_example(struct text *out, const struct command *command, struct example example)
+{
+    text_printf(out, "  kutta %s%s%s\n      ", command->name, *example.arguments ? " " : "",
+                example.arguments);
+    add_wrapped(out, example.purpose, 6);
+}
+
+static void add_program_help(struct text *out)
+{
+    text_add(out, "Usage: kutta COMMAND [MODEL] [OPTION]...\n\n"
+                  "Derives, linearizes and solves ordinary differential equations.\n\nCommands:\n");
+    for (size_t i = 0; commands[i]; i++) {
+        const size_t start = out->length;
+        text_printf(out, "  %s %s", commands[i]->name,
+                    commands[i]->argument ? commands[i]->argument : "");
+        add_meaning(out, start, commands[i]->summary);
+    }
+    text_add(out, "\nExamples:\n");
+    for (size_t i = 0; commands[i]; i++)
+        add_example(out, commands[i], commands[i]->examples[0]);
+    text_add_char(out, '\n');
+    add_wrapped(out,
+                "MODEL is the path of a .model or .c file, or the name of a bundled model. "
+                "\"kutta COMMAND --help\" gives a command's options, and \"kutta --version\" the "
+                "version. The exit status is 0 when done, 1 if the computation or a write failed, "
+                "and 2 for bad usage or input.",
+                0);
+}
+
+static void add_option(struct text *out, const struct option *option, const struct command *command)
+{
+    const size_t start = out->length;
+    text_printf(out, "  %s%s%s", option->name, option->kind == OPTION_FLAG ? "" : " ",
+                option->value ? option->value : "");
+    if (option->kind == OPTION_CHOICE)
+        option_add_choices(out, option, command, "|");
+    add_meaning(out, start, option->help);
+}
+
+static void add_command_help(struct text *out, const struct command *command)
+{
+    text_printf(out, "Usage: kutta %s%s%s [OPTION]...\n\n", command->name,
+                command->argument ? " " : "", command->argument ? command->argument : "");
+    add_wrapped(out, command->description, 0);
+    text_add(out, "\nOptions:\n");
+    for (const struct option *option = options; option->name; option++)
+        if (command->options & option->set)
+            add_option(out, option, command);
+    if (command->options & TAKES_MODEL)
+        text_add(out, "\nA number may be an expression in the parameters, such as 2*pi/w.\n");
+    if (command->options & (TAKES_ROWS | TAKES_VARY))
+        text_add(out, "A LIST is A,B,C, or A:B:N (N values from A to B), or A:B:N:log.\n");
+    text_add(out, "\nExamples:\n");
+    for (size_t i = 0; i < COUNT_OF(command->examples) && command->examples[i].arguments; i++)
+        add_example(out, command, command->examples[i]);
+}
+
+void help_write(struct text *out, const struct command *command)
+{
+    if (command)
+        add_command_help(out, command);
+    else
+        add_program_help(out);
+}

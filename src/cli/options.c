@@ -1,0 +1,92 @@
+#include "cli/options.h"
+
+#include <stddef.h>
+
+static const char *const forms[] = {
+    [FORM_NONLINEAR] = "nonlinear",
+    [FORM_LINEAR] = "linear",
+    [FORM_ANALYTIC] = "analytic",
+    [FORM_EXACT] = "exact",
+};
+
+static const char *const engines[] = {
+    [ENGINE_AUTO] = "auto",
+    [ENGINE_INTERPRET] = "interpret",
+    [ENGINE_NATIVE] = "native",
+};
+
+static const char *const formats[] = {
+    [FORMAT_CSV] = "csv",     [FORMAT_JSON] = "json", [FORMAT_TEXT] = "text",
+    [FORMAT_LATEX] = "latex", [FORMAT_C] = "c",
+};
+
+#define MEMBER(name) .member = offsetof(struct request, name)
+#define CHOICES(names) .choices = (names), .limit = COUNT_OF(names)
+
+const struct option options[] = {
+    {"--set", "NAME=EXPR", OPTION_REPEATED, TAKES_MODEL, MEMBER(set),
+     .help = "Set a parameter or an initial value; those that depend on it follow. Repeatable."},
+    {"--vary", "NAME=LIST", OPTION_REPEATED, TAKES_VARY, MEMBER(vary),
+     .help = "One curve for each value. Repeatable; the last runs fastest."},
+    {"--form", NULL, OPTION_CHOICE, TAKES_FORM, MEMBER(form), CHOICES(forms),
+     .help = "The model as written (the default), its linearization, the linearization's closed "
+             "form, or the model's exact solution."},
+    {"--about", "NAME=EXPR", OPTION_REPEATED, TAKES_ABOUT, MEMBER(about),
+     .help = "Linearize at this point. Repeatable."},
+
+    {"--to", "T", OPTION_TEXT, TAKES_END, MEMBER(to),
+     .help = "End at T, not where the model's span ends."},
+    {"--after", "T", OPTION_TEXT, TAKES_ROWS, MEMBER(after), .help = "Drop the rows before T."},
+    {"--every", "DT", OPTION_TEXT, TAKES_ROWS, MEMBER(every),
+     .help = "A row every DT, or with \"step\" at the solver's own steps. By default, each step of "
+             "a fixed-step run, else 1,001 even rows."},
+    {"--at", "LIST", OPTION_TEXT, TAKES_ROWS, MEMBER(at), .help = "Rows at these times only."},
+
+    {"--method", "NAME", OPTION_TEXT, TAKES_SOLVER, MEMBER(methods),
+     .help = "How to solve; \"kutta methods\" lists the names."},
+    {"--methods", "A,B,C", OPTION_TEXT, TAKES_SOLVER, MEMBER(methods),
+     .help = "Solve by each of these."},
+    {"--step", "H", OPTION_TEXT, TAKES_SOLVER, MEMBER(step), .help = "Take fixed steps of size H."},
+    {"--rtol", "TOL", OPTION_TEXT, TAKES_SOLVER, MEMBER(rtol),
+     .help = "Relative tolerance of each adaptive step (default 1e-10)."},
+    {"--atol", "TOL", OPTION_TEXT, TAKES_SOLVER, MEMBER(atol),
+     .help = "Absolute tolerance of each adaptive step (default 1e-12)."},
+    {"--max-steps", "N", OPTION_TEXT, TAKES_SOLVER, MEMBER(max_steps),
+     .help = "Give up after N steps."},
+
+    {"-o", "PATH", OPTION_TEXT, TAKES_OUTPUT, MEMBER(output), .help = "Where the result goes."},
+    {"--format", NULL, OPTION_CHOICE, TAKES_FORMAT, MEMBER(format), CHOICES(formats),
+     .help = "The form of the result. Without it, the extension of -o decides."},
+    {"--columns", "A,B", OPTION_TEXT, TAKES_SHAPE, MEMBER(columns),
+     .help = "Only these columns, in this order. Invariants such as energy may be among them."},
+    {"--digits", "N", OPTION_COUNT, TAKES_DIGITS, MEMBER(digits), .limit = 17,
+     .help = "Round to N significant digits."},
+    {"--degrees", "A,B", OPTION_TEXT, TAKES_SHAPE, MEMBER(degrees),
+     .help = "Turn these columns from radians into degrees."},
+    {"--wrap", "A,B", OPTION_TEXT, TAKES_SHAPE, MEMBER(wrap),
+     .help = "Bring these angles between -pi and pi."},
+    {"--wide", NULL, OPTION_FLAG, TAKES_SHAPE, MEMBER(wide),
+     .help = "Set the curves side by side, with the exact value and the errors where known."},
+
+    {"--engine", NULL, OPTION_CHOICE, TAKES_MODEL, MEMBER(engine), CHOICES(engines),
+     .help = "Interpret the model or compile it; auto compiles when that pays. The numbers are the "
+             "same."},
+    {"--threads", "N", OPTION_COUNT, TAKES_MODEL, MEMBER(threads), .limit = 4096,
+     .help = "Use at most N threads (default: all cores)."},
+    {0},
+};
+
+const char *option_choice(const struct option *option, const struct command *command, int index)
+{
+    const bool is_withheld = option->choices == formats && !(command->formats & FORMAT_BIT(index));
+    return is_withheld ? NULL : option->choices[index];
+}
+
+void option_add_choices(struct text *out, const struct option *option,
+                        const struct command *command, const char *separator)
+{
+    const size_t start = out->length;
+    for (int i = 0; i < option->limit; i++)
+        if (option_choice(option, command, i))
+            text_printf(out, "%s%s", out->length > start ? separator : "", option->choices[i]);
+}

@@ -1,0 +1,37 @@
+/* The one table of options, behind parsing and help. */
+#ifndef KUTTA_CLI_OPTIONS_H
+#define KUTTA_CLI_OPTIONS_H
+
+#include "job/job.h"
+
+/* What the option's member of struct request is. */
+enum option_kind {
+    OPTION_FLAG,     /* bool */
+    OPTION_TEXT,     /* const char *; the last one given wins */
+    OPTION_REPEATED, /* struct words */
+    OPTION_COUNT,    /* int, from 1 to `limit` */
+    OPTION_CHOICE,   /* an enum, whose values index `choices` */
+};
+
+struct option {
+    const char *name;
+    const char *value; /* as help names it; NULL for a flag or a choice */
+    enum option_kind kind;
+    enum option_set set;        /* a command takes the option if it takes this set */
+    size_t member;              /* its offset in struct request */
+    const char *const *choices; /* some may be NULL */
+    int limit;                  /* the largest count, or the number of choices */
+    const char *help;
+};
+
+/* In the order of --help; ends with a NULL name. */
+extern const struct option options[];
+
+/* The choice at this index if the command accepts it, else NULL. */
+const char *option_choice(const struct option *option, const struct command *command, int index);
+
+/* Adds the choices that the command accepts, with `separator` between them. */
+void option_add_choices(struct text *out, const struct option *option,
+                        const struct command *command, const char *separator);
+
+#endif

@@ -1,0 +1,262 @@
+#include "cli/parse.h"
+
+#include "base/number.h"
+#include "base/suggest.h"
+#include "cli/options.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Names that are reserved for later versions. */
+static const char *const planned_commands[] = {
+    "order",  "precision", "stability", "sweep",   "lyapunov", "section",
+    "forces", "fit",       "field",     "animate", "plot",     "study",
+};
+static const char *const planned_options[] = {
+    "--no-check", "--events",  "--plot", "--x",      "--y",      "--z",      "--log",
+    "--xrange",   "--yrange",  "--size", "--title",  "--xlabel", "--ylabel", "--legend",
+    "--when",     "--measure", "--path", "--period", "--data",   "--free",   "--match",
+};
+
+struct parser {
+    struct arena *arena;
+    const char *const *next, *const *end;
+    struct request *request;
+};
+
+static bool is_among(const char *word, const char *const list[], size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(word, list[i]) == 0)
+            return true;
+    return false;
+}
+
+static kutta_status find_command(struct arena *arena, const char *name, const struct command **out,
+                                 kutta_error *err)
+{
+    struct words known = {0};
+    for (size_t i = 0; (*out = commands[i]); i++) {
+        if (strcmp(commands[i]->name, name) == 0)
+            return KUTTA_OK;
+        words_add(arena, &known, commands[i]->name);
+    }
+    if (is_among(name, planned_commands, COUNT_OF(planned_commands)))
+        return fail_input(err, "the command %s is not available in this version", name);
+    if (*name == '-')
+        return fail_input(err, "a command must come before %s\nFor example: kutta run pendulum",
+                          name);
+    if (strchr(name, '.'))
+        return fail_input(err, "there is no command %s\nDid you mean: kutta run %s", name, name);
+    return fail_input(err, "there is no command %s\n%s", name,
+                      words_hint(arena, name, known, "commands"));
+}
+
+static kutta_status refuse_misplaced(struct arena *arena, const struct option *option,
+                                     const struct command *command, kutta_error *err)
+{
+    const char *takers = "";
+    for (size_t i = 0; commands[i]; i++)
+        if (commands[i]->options & option->set)
+            takers = arena_printf(arena, "%s%s%s", takers, *takers ? ", " : "", commands[i]->name);
+    return fail_input(err, "%s does not apply to %s\nIt is an option of: %s.", option->name,
+                      command->name, takers);
+}
+
+static kutta_status find_option(const struct parser *parser, const char *name,
+                                const struct option **out, kutta_error *err)
+{
+    const struct command *command = parser->request->command;
+    struct suggestion suggestion = {.typed = name};
+    for (const struct option *option = options; option->name; option++) {
+        const bool applies = command->options & option->set;
+        if (strcmp(option->name, name) == 0) {
+            *out = option;
+            return applies ? KUTTA_OK : refuse_misplaced(parser->arena, option, command, err);
+        }
+        if (applies)
+            suggestion_offer(&suggestion, option->name);
+    }
+    if (is_among(name, planned_options, COUNT_OF(planned_options)))
+        return fail_input(err, "the option %s is not available in this version", name);
+    if (suggestion.best)
+        return fail_input(err, "there is no option %s\nDid you mean %s?", name, suggestion.best);
+    return fail_input(err, "there is no option %s\n\"kutta %s --help\" lists the options.", name,
+                      command->name);
+}
+
+static kutta_status read_count(const struct option *option, const char *value, int *out,
+                               kutta_error *err)
+{
+    double count = 0;
+    if (number_read(value, &count) != strlen(value) || count < 1 || count > option->limit ||
+        count != floor(count))
+        return fail_input(err, "%s needs a whole number from 1 to %d, not \"%s\"", option->name,
+                          option->limit, value);
+    *out = (int)count;
+    return KUTTA_OK;
+}
+
+static kutta_status read_choice(const struct parser *parser, const struct option *option,
+                                const char *value, int *out, kutta_error *err)
+{
+    const struct command *command = parser->request->command;
+    struct words known = {0};
+    for (int i = 0; i < option->limit; i++) {
+        const char *choice = option_choice(option, command, i);
+        if (choice && strcmp(choice, value) == 0) {
+            *out = i;
+            return KUTTA_OK;
+        }
+        if (choice)
+            words_add(parser->arena, &known, choice);
+    }
+    return fail_input(err, "%s has no %s %s\n%s", command->name, option->name, value,
+                      words_hint(parser->arena, value, known, "choices"));
+}
+
+_Static_assert(sizeof(enum form) == sizeof(int), "choices are stored through an int");
+
+static kutta_status store(const struct parser *parser, const struct option *option,
+                          const char *value, kutta_error *err)
+{
+    void *member = (char *)parser->request + option->member;
+    switch (option->kind) {
+    case OPTION_FLAG: *(bool *)member = true; break;
+    case OPTION_TEXT: *(const char **)member = value; break;
+    case OPTION_REPEATED: words_add(parser->arena, member, value); break;
+    case OPTION_COUNT: return read_count(option, value, member, err);
+    case OPTION_CHOICE: return read_choice(parser, option, value, member, err);
+    }
+    return KUTTA_OK;
+}
+
+/* A value may start with a minus, but one that looks like a long option was left out. */
+static bool is_long_option(const char *word)
+{
+    return word[0] == '-' && word[1] == '-' && word[2] >= 'a' && word[2] <= 'z';
+}
+
+static kutta_status read_option(struct parser *parser, const char *word, kutta_error *err)
+{
+    const size_t length = strcspn(word, "=");
+    const struct option *option = NULL;
+    const kutta_status status =
+        find_option(parser, arena_copy_bytes(parser->arena, word, length), &option, err);
+    if (status != KUTTA_OK)
+        return status;
+    if (option->kind == OPTION_FLAG)
+        return word[length] ? fail_input(err, "%s takes no value", option->name)
+                            : store(parser, option, "", err);
+    const char *value = "";
+    if (word[length])
+        value = word + length + 1;
+    else if (parser->next < parser->end && !is_long_option(*parser->next))
+        value = *parser->next++;
+    if (!*value)
+        return fail_input(err, "%s needs a value\n%s", option->name, option->help);
+    return store(parser, option, value, err);
+}
+
+static kutta_status read_argument(const struct parser *parser, const char *word, kutta_error *err)
+{
+    struct request *request = parser->request;
+    if (request->command->argument && !request->argument) {
+        request->argument = word;
+        return KUTTA_OK;
+    }
+    if (strchr(word, '=') && (request->command->options & TAKES_MODEL))
+        return fail_input(err, "unexpected argument %s\nDid you mean --set %s?", word, word);
+    return fail_input(err,
+                      "unexpected argument %s\n"
+                      "Put quotes around a value that has spaces, and commas between list items.",
+                      word);
+}
+
+static kutta_status read_rest(struct parser *parser, kutta_error *err)
+{
+    kutta_status status = KUTTA_OK;
+    for (bool takes_options = true; status == KUTTA_OK && parser->next < parser->end;) {
+        const char *word = *parser->next++;
+        if (takes_options && strcmp(word, "--") == 0)
+            takes_options = false;
+        else if (takes_options && word[0] == '-' && word[1])
+            status = read_option(parser, word, err);
+        else
+            status = read_argument(parser, word, err);
+    }
+    return status;
+}
+
+static enum format implied_format(const struct request *request)
+{
+    static const char *const extensions[] = {
+        [FORMAT_CSV] = ".csv",   [FORMAT_JSON] = ".json", [FORMAT_TEXT] = ".txt",
+        [FORMAT_LATEX] = ".tex", [FORMAT_C] = ".c",
+    };
+    for (size_t i = FORMAT_CSV; request->output && i < COUNT_OF(extensions); i++)
+        if ((request->command->formats & FORMAT_BIT(i)) &&
+            string_ends_with(request->output, extensions[i]))
+            return (enum format)i;
+    return request->command->default_format;
+}
+
+/* What can be seen to be wrong without a model. */
+static kutta_status validate(const struct request *request, kutta_error *err)
+{
+    const struct command *command = request->command;
+    if (!request->argument && command->argument && *command->argument != '[')
+        return fail_input(err, "%s needs a %s\nFor example: kutta %s %s", command->name,
+                          command->argument, command->name, command->examples[0].arguments);
+    if (request->every && request->at)
+        return fail_input(err, "--every and --at both choose the rows\nLeave one of them out.");
+    return KUTTA_OK;
+}
+
+static const char *quoted_command_line(struct arena *arena, const char *const arguments[],
+                                       size_t count)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+                                "0123456789_-+=:,./@%";
+    struct text line = {0};
+    text_add(&line, "kutta");
+    for (size_t i = 0; i < count; i++) {
+        const char *word = arguments[i];
+        const char *quote = *word && !word[strspn(word, plain)] ? "" : "'";
+        text_printf(&line, " %s", quote);
+        for (const char *c = word; *c; c++)
+            text_add_bytes(&line, *c == '\'' ? "'\\''" : c, *c == '\'' ? 4 : 1);
+        text_add(&line, quote);
+    }
+    const char *copy = arena_copy(arena, text_string(&line));
+    text_free(&line);
+    return copy;
+}
+
+static bool asks_for_help(const char *const arguments[], size_t count)
+{
+    return count == 0 || is_among("--help", arguments, count) || is_among("-h", arguments, count);
+}
+
+kutta_status parse_arguments(struct arena *arena, const char *const arguments[], size_t count,
+                             enum intent *intent, struct request *request, kutta_error *err)
+{
+    *request = (struct request){.command_line = quoted_command_line(arena, arguments, count)};
+    struct parser parser = {arena, arguments, arguments + count, request};
+    const bool says_help = count > 0 && strcmp(arguments[0], "help") == 0;
+    parser.next += says_help;
+    *intent = is_among("--version", arguments, count)        ? INTENT_VERSION
+              : says_help || asks_for_help(arguments, count) ? INTENT_HELP
+                                                             : INTENT_RUN;
+    if (*intent != INTENT_RUN && (parser.next == parser.end || **parser.next == '-'))
+        return KUTTA_OK;
+    kutta_status status = find_command(arena, *parser.next++, &request->command, err);
+    if (status != KUTTA_OK || *intent != INTENT_RUN)
+        return status;
+    status = read_rest(&parser, err);
+    if (status != KUTTA_OK)
+        return status;
+    if (request->format == FORMAT_NONE)
+        request->format = implied_format(request);
+    return arena->failed ? fail_memory(err) : validate(request, err);
+}

@@ -1,0 +1,175 @@
+#include "job/columns.h"
+
+#include "report/phrase.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void add_all(struct columns *columns, const struct quantity quantities[], size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        columns->all[columns->count++].quantity = quantities[i];
+}
+
+static struct words names_of(struct arena *arena, const struct columns *columns, size_t count)
+{
+    struct words names = {0};
+    for (size_t i = 0; i < count; i++)
+        words_add(arena, &names, columns->all[i].quantity.name);
+    return names;
+}
+
+static int alphabetical(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static kutta_status check_distinct(struct words names, kutta_error *err)
+{
+    qsort(names.items, names.count, sizeof *names.items, alphabetical);
+    for (size_t i = 1; i < names.count; i++)
+        if (strcmp(names.items[i - 1], names.items[i]) == 0)
+            return fail_input(err, "two columns would be named %s\nRename one in the model.",
+                              names.items[i]);
+    return KUTTA_OK;
+}
+
+/* Gives the index of each name in `list`. */
+static kutta_status find_columns(struct arena *arena, const struct columns *columns,
+                                 const char *option, const char *list, size_t **out, size_t *count,
+                                 kutta_error *err)
+{
+    const struct words typed = words_split(arena, list, ',');
+    size_t *found = ARENA_NEW(arena, size_t, typed.count);
+    if (!found)
+        return fail_memory(err);
+    for (size_t i = 0; i < typed.count; i++) {
+        const char *name = column_spelling(arena, typed.items[i]);
+        while (found[i] < columns->count && strcmp(columns->all[found[i]].quantity.name, name) != 0)
+            found[i]++;
+        if (found[i] == columns->count)
+            return fail_input(
+                err, "%s: there is no column \"%s\"\n%s", option, typed.items[i],
+                words_hint(arena, name, names_of(arena, columns, columns->count), "columns"));
+        for (size_t j = 0; j < i; j++)
+            if (found[j] == found[i])
+                return fail_input(err, "%s: %s is listed twice", option, name);
+    }
+    *out = found;
+    *count = typed.count;
+    return KUTTA_OK;
+}
+
+/* "rad/s" becomes "deg/s". A unit that does not speak of radians would now be wrong. */
+static const char *unit_in_degrees(struct arena *arena, struct quantity quantity)
+{
+    const char *unit = quantity.unit;
+    if (unit && strncmp(unit, "radian", 6) != 0 && strncmp(unit, "rad", 3) == 0)
+        return arena_printf(arena, "deg%s", unit + 3);
+    if (unit && strncmp(unit, "1/", 2) == 0)
+        return arena_printf(arena, "deg%s", unit + 1);
+    return string_ends_with(quantity.name, "dot") ? "deg per unit time" : "deg";
+}
+
+static kutta_status mark_angles(struct arena *arena, struct columns *columns, bool in_degrees,
+                                const char *list, kutta_error *err)
+{
+    const char *option = in_degrees ? "--degrees" : "--wrap";
+    size_t *found = NULL, count = 0;
+    const kutta_status status = find_columns(arena, columns, option, list, &found, &count, err);
+    for (size_t i = 0; i < count; i++) {
+        struct column *column = &columns->all[found[i]];
+        if (found[i] == columns->method)
+            return fail_input(err, "%s: the column method holds names, not angles", option);
+        column->is_wrapped |= !in_degrees;
+        column->is_in_degrees |= in_degrees;
+        if (in_degrees)
+            column->quantity.unit = unit_in_degrees(arena, column->quantity);
+    }
+    return status;
+}
+
+static kutta_status choose_shown(struct arena *arena, struct columns *columns, const char *list,
+                                 size_t usual_count, kutta_error *err)
+{
+    if (list)
+        return find_columns(arena, columns, "--columns", list, &columns->shown,
+                            &columns->shown_count, err);
+    columns->shown = ARENA_NEW(arena, size_t, usual_count);
+    const struct words names = names_of(arena, columns, usual_count);
+    if (arena->failed)
+        return fail_memory(err);
+    for (size_t i = 0; i < usual_count; i++)
+        columns->shown[columns->shown_count++] = i;
+    return check_distinct(names, err);
+}
+
+kutta_status columns_choose(struct problem *problem, bool has_method, struct columns *out,
+                            kutta_error *err)
+{
+    const struct module *module = problem->module;
+    const struct request *request = problem->request;
+    struct arena *arena = &problem->arena;
+    const size_t most = problem->variation_count + 2 + module->state_count + module->output_count +
+                        module->invariant_count;
+    *out = (struct columns){.all = ARENA_NEW(arena, struct column, most),
+                            .method = has_method ? problem->variation_count : TABLE_NO_COLUMN,
+                            .extras = MODULE_OUTPUTS};
+    if (!out->all)
+        return fail_memory(err);
+    for (size_t i = 0; i < problem->variation_count; i++)
+        add_all(out, &problem->variations[i].column, 1);
+    add_all(out, &(struct quantity){.name = "method"}, has_method);
+    out->time = out->count;
+    add_all(out, &module->time, 1);
+    add_all(out, module->states, module->state_count);
+    add_all(out, module->outputs, module->output_count);
+    const size_t usual_count = out->count;
+    add_all(out, module->invariants, module->invariant_count);
+
+    kutta_status status = choose_shown(arena, out, request->columns, usual_count, err);
+    for (size_t i = 0; i < out->shown_count; i++)
+        if (out->shown[i] >= usual_count)
+            out->extras |= MODULE_INVARIANTS;
+    if (status == KUTTA_OK)
+        status = mark_angles(arena, out, false, request->wrap, err);
+    return status == KUTTA_OK ? mark_angles(arena, out, true, request->degrees, err) : status;
+}
+
+kutta_status columns_keep_known(struct columns *columns, const struct request *request,
+                                const struct motion *motion, kutta_error *err)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < columns->shown_count; i++) {
+        const size_t index = columns->shown[i];
+        if (index < columns->time || motion_knows(motion, index - columns->time))
+            columns->shown[kept++] = index;
+        else if (request->columns)
+            return fail_input(err, "--columns: the exact solution does not give %s",
+                              columns->all[index].quantity.name);
+    }
+    columns->shown_count = kept;
+    return KUTTA_OK;
+}
+
+double column_difference(const struct column *column, double difference)
+{
+    return column->is_in_degrees ? difference / M_PI * 180 : difference;
+}
+
+double column_value(const struct column *column, double value)
+{
+    if (column->is_wrapped)
+        value = remainder(value, 2 * M_PI);
+    return column_difference(column, column->is_wrapped && value == -M_PI ? M_PI : value);
+}
+
+struct quantity column_heading(struct arena *arena, const struct column *column, enum format format)
+{
+    struct quantity heading = column->quantity;
+    heading.label =
+        format == FORMAT_LATEX && heading.label
+            ? phrase_of_quantity(arena, (struct quantity){heading.name, heading.label, NULL})
+            : NULL;
+    return heading;
+}

@@ -1,0 +1,40 @@
+/* The columns that a run can give, and what --columns, --degrees and --wrap make of them. */
+#ifndef KUTTA_JOB_COLUMNS_H
+#define KUTTA_JOB_COLUMNS_H
+
+#include "job/motion.h"
+
+struct column {
+    struct quantity quantity; /* with the unit that --degrees leaves */
+    bool is_wrapped, is_in_degrees;
+};
+
+/* In order: the varied names, the method if there are several, and a motion's row. */
+struct columns {
+    struct column *all;
+    size_t count;
+    size_t method; /* TABLE_NO_COLUMN if there is none */
+    size_t time;   /* where the motion's row starts */
+
+    size_t *shown; /* indices into `all` */
+    size_t shown_count;
+    unsigned extras; /* what a motion must give beyond its states */
+};
+
+/* The result lies in the problem's arena. An unknown name or a clash of names is bad input. */
+kutta_status columns_choose(struct problem *problem, bool has_method, struct columns *out,
+                            kutta_error *err);
+
+/* Hides the columns that the motion does not know, or refuses them if --columns named them. */
+kutta_status columns_keep_known(struct columns *columns, const struct request *request,
+                                const struct motion *motion, kutta_error *err);
+
+/* A value as it is shown, and a difference between two values. */
+double column_value(const struct column *column, double value);
+double column_difference(const struct column *column, double difference);
+
+/* The quantity with the label that should head it in a table of this format. */
+struct quantity column_heading(struct arena *arena, const struct column *column,
+                               enum format format);
+
+#endif

@@ -1,0 +1,11 @@
+#include "config.h"
+#include "job/job.h"
+
+const struct command *const commands[] = {
+    &run_command,
+    &methods_command,
+    &models_command,
+    NULL,
+};
+
+const char program_version[] = "kutta " PACKAGE_VERSION;

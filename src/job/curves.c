@@ -1,0 +1,211 @@
+#include "job/curves.h"
+
+#include "base/number.h"
+#include "report/phrase.h"
+#include "solve/registry.h"
+
+#include <string.h>
+
+enum { NOTE_LIMIT = 24 };
+
+/* A large grid would otherwise say nearly the same for each of its points. */
+static struct notes *notes_if_room(const struct curves *curves)
+{
+    return curves->notes && curves->notes->count < NOTE_LIMIT ? curves->notes : NULL;
+}
+
+static kutta_status open_motion(struct curves *curves, size_t curve, struct motion *motion,
+                                kutta_error *err)
+{
+    const struct motion_request request = {.form = curves->problem.request->form,
+                                           .method =
+                                               curves->methods.items[curve % curves->methods.count],
+                                           .columns = curves->columns.extras};
+    *motion = (struct motion){0};
+    const kutta_status status =
+        problem_select(&curves->problem, curve / curves->methods.count, err);
+    return status == KUTTA_OK
+               ? motion_open(motion, &curves->problem, request, notes_if_room(curves), err)
+               : status;
+}
+
+const char *curves_point_phrase(const struct curves *curves, struct arena *arena, size_t point)
+{
+    const struct problem *problem = &curves->problem;
+    const char *phrase = "";
+    for (size_t i = 0; i < problem->variation_count; i++) {
+        const struct column *column = &curves->columns.all[i];
+        const bool is_start = problem->variations[i].slot >= problem->module->parameter_count;
+        char value[NUMBER_SIZE], from[NUMBER_SIZE];
+        number_write(value, column_value(column, problem_varied(problem, point, i)), 10);
+        number_write(from, values_from(&problem->values), 6);
+        phrase = arena_printf(arena, "%s%s" SYMBOL("%s") "%s = %s%s", phrase, i ? ", " : "",
+                              problem->names.items[problem->variations[i].slot],
+                              is_start ? arena_printf(arena, "(%s)", from) : "", value,
+                              column->is_in_degrees ? "°" : "");
+    }
+    return phrase;
+}
+
+/* Adds what tells the curve from the others. */
+static void name_curve(struct text *out, const struct curves *curves, size_t curve)
+{
+    struct arena arena = {0};
+    phrase_plain(out, curves_point_phrase(curves, &arena, curve / curves->methods.count));
+    if (curves->methods.count > 1)
+        text_printf(out, "%s%s", curves->problem.variation_count ? ", " : "",
+                    curves->method_names[curve % curves->methods.count]);
+    arena_free(&arena);
+}
+
+static void add_refused_curve(const struct curves *curves, size_t curve, kutta_error *err)
+{
+    struct text name = {0};
+    name_curve(&name, curves, curve);
+    const size_t length = strlen(err->message);
+    string_printf(err->message + length, sizeof err->message - length, "\n(This is for %s.)",
+                  text_string(&name));
+    text_free(&name);
+}
+
+/* A curve that fails, rather than being refused, may fail alone when its turn comes. */
+static kutta_status check_curve(struct curves *curves, size_t curve, kutta_error *err)
+{
+    struct motion motion;
+    kutta_status status = open_motion(curves, curve, &motion, err);
+    if (status == KUTTA_OK)
+        status = columns_keep_known(&curves->columns, curves->problem.request, &motion, err);
+    motion_close(&motion);
+    if (curves->count == 1)
+        return status;
+    if (status != KUTTA_BAD_INPUT)
+        return KUTTA_OK;
+    if (err && curve >= curves->methods.count)
+        add_refused_curve(curves, curve, err);
+    return status;
+}
+
+static void warn_of_idle_options(const struct request *request, struct notes *notes)
+{
+    const bool is_linearized = request->form == FORM_LINEAR || request->form == FORM_ANALYTIC;
+    if (request->about.count && !is_linearized)
+        notes_warn(notes, "--about has no effect without --form linear or --form analytic");
+    if (form_is_formula(request->form) &&
+        (request->methods || request->rtol || request->atol || request->max_steps))
+        notes_add(notes, "this form is a formula, so the method and its limits have no effect");
+}
+
+static kutta_status choose_methods(struct curves *curves, kutta_error *err)
+{
+    const struct request *request = curves->problem.request;
+    const kutta_status status = problem_methods(&curves->problem, "auto", &curves->methods, err);
+    if (status != KUTTA_OK)
+        return status;
+    if (form_is_formula(request->form))
+        curves->methods.count = 1;
+    curves->count = curves->problem.point_count * curves->methods.count;
+    curves->method_names = ARENA_NEW(&curves->problem.arena, const char *, curves->methods.count);
+    if (!curves->method_names)
+        return fail_memory(err);
+    for (size_t i = 0; i < curves->methods.count; i++) {
+        const struct method *method = curves->methods.items[i];
+        const char *name = (method ? method : registry_automatic(request->step != NULL))->name;
+        for (size_t j = 0; j < i; j++)
+            if (strcmp(curves->method_names[j], name) == 0)
+                return fail_input(err, "--methods: auto is %s here, so it is listed twice", name);
+        curves->method_names[i] = request->form == FORM_EXACT      ? "exact"
+                                  : request->form == FORM_ANALYTIC ? "analytic"
+                                                                   : name;
+    }
+    return KUTTA_OK;
+}
+
+kutta_status curves_prepare(struct curves *curves, const struct request *request,
+                            struct notes *notes, kutta_error *err)
+{
+    *curves = (struct curves){.notes = notes};
+    kutta_status status = problem_load(&curves->problem, request, notes, err);
+    if (status == KUTTA_OK)
+        status = choose_methods(curves, err);
+    if (status == KUTTA_OK)
+        status = columns_choose(&curves->problem, curves->methods.count > 1, &curves->columns, err);
+    for (size_t i = 0; status == KUTTA_OK && i < curves->count; i++)
+        status = check_curve(curves, i, err);
+    if (status == KUTTA_OK)
+        warn_of_idle_options(request, notes);
+    return status;
+}
+
+void curves_free(struct curves *curves)
+{
+    problem_free(&curves->problem);
+}
+
+static void warn_of(const struct curves *curves, size_t curve, const char *message)
+{
+    struct text name = {0};
+    name_curve(&name, curves, curve);
+    notes_warn(notes_if_room(curves), "%s%s%s", text_string(&name), name.length ? ": " : "",
+               message);
+    text_free(&name);
+}
+
+static void record_failure(struct track *track, struct curves *curves)
+{
+    track->row = NULL;
+    curves->failure_count++;
+    if (curves->count > 1)
+        warn_of(curves, track->curve, curves->failure.message);
+}
+
+void track_open(struct track *track, struct curves *curves, size_t curve)
+{
+    track->curve = curve;
+    if (open_motion(curves, curve, &track->motion, &curves->failure) == KUTTA_OK)
+        track_advance(track, curves);
+    else
+        record_failure(track, curves);
+}
+
+void track_advance(struct track *track, struct curves *curves)
+{
+    if (motion_next(&track->motion, &track->row, &curves->failure) != KUTTA_OK)
+        record_failure(track, curves);
+}
+
+void track_close(struct track *track, struct curves *curves)
+{
+    if (track->motion.run) {
+        const struct solve_report report = run_report(track->motion.run);
+        curves->work.steps += report.work.steps;
+        curves->work.evaluations += report.work.evaluations;
+        if (report.undefined_column)
+            warn_of(curves, track->curve,
+                    arena_printf(&track->motion.arena, "%s is not finite, first at %s = %s",
+                                 report.undefined_column, curves->problem.module->time.name,
+                                 number_text(report.undefined_at).chars));
+    }
+    motion_close(&track->motion);
+}
+
+double track_value(const struct track *track, const struct curves *curves, size_t column)
+{
+    const struct columns *columns = &curves->columns;
+    const double value =
+        column >= columns->time
+            ? track->row[column - columns->time]
+            : problem_varied(&curves->problem, track->curve / curves->methods.count, column);
+    return column_value(&columns->all[column], value);
+}
+
+kutta_status curves_verdict(const struct curves *curves, kutta_error *err)
+{
+    if (curves->failure_count == 0)
+        return KUTTA_OK;
+    if (curves->count > 1)
+        return fail(err, "%zu of the %zu curves failed; the table has the rows that they reached",
+                    curves->failure_count, curves->count);
+    if (err)
+        *err = curves->failure;
+    return KUTTA_FAILED;
+}

@@ -1,0 +1,48 @@
+/* The curves of a run: one for each method at each point of --vary, the methods running fastest. */
+#ifndef KUTTA_JOB_CURVES_H
+#define KUTTA_JOB_CURVES_H
+
+#include "job/columns.h"
+
+struct curves {
+    struct problem problem;
+    struct methods methods; /* one for a formula */
+    size_t count;
+    struct columns columns;
+    struct notes *notes;
+
+    /* Of the curves that have been closed: */
+    struct work work;
+    size_t failure_count;
+    kutta_error failure;       /* the last */
+    const char **method_names; /* for each method, what it came to: never "auto" */
+};
+
+/* Loads the problem and opens every curve once, so that bad input is refused before there is any
+ * output. Release it with curves_free(), also after a failure. */
+kutta_status curves_prepare(struct curves *curves, const struct request *request,
+                            struct notes *notes, kutta_error *err);
+void curves_free(struct curves *curves);
+
+/* A curve that is being followed. Its failures are kept for curves_verdict(). */
+struct track {
+    size_t curve;
+    struct motion motion;
+    const double *row; /* as a motion gives it; NULL after the last, or after a failure */
+};
+
+/* Selects the curve's point in the problem, and moves to the first row. */
+void track_open(struct track *track, struct curves *curves, size_t curve);
+void track_advance(struct track *track, struct curves *curves);
+void track_close(struct track *track, struct curves *curves);
+
+/* The value of one of curves->columns in the track's row, as it is shown. Not for `method`. */
+double track_value(const struct track *track, const struct curves *curves, size_t column);
+
+/* "zeta = 0.1, m = 2" as a phrase, or "" if nothing is varied. */
+const char *curves_point_phrase(const struct curves *curves, struct arena *arena, size_t point);
+
+/* Fails if any curve has. */
+kutta_status curves_verdict(const struct curves *curves, kutta_error *err);
+
+#endif

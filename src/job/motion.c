@@ -1,0 +1,179 @@
+#include "job/motion.h"
+
+#include "base/number.h"
+
+static kutta_status open_linearization(struct motion *motion, const struct problem *problem,
+                                       struct notes *notes, kutta_error *err)
+{
+    const kutta_status status = linearize(problem->module, &problem->values, problem->about, notes,
+                                          &motion->linearization, err);
+    if (status != KUTTA_OK)
+        return status;
+    motion->module = motion->linearization->module;
+    if (notes && motion->linearization->is_equilibrium) { /* any other point has had its warning */
+        struct text point = {0};
+        linearization_describe_point(&point, motion->linearization);
+        notes_add(notes, "linearized about %s, which is %s", text_string(&point),
+                  motion->linearization->kind);
+        text_free(&point);
+    }
+    return KUTTA_OK;
+}
+
+/* It is checked over the rows that are wanted, which --at may take past the span. */
+static kutta_status check_exact(const struct motion *motion, const struct values *values,
+                                struct notes *notes, kutta_error *err)
+{
+    const struct module *module = motion->module;
+    if (!(module->features & MODULE_EXACT))
+        return fail_input(err,
+                          "%s states no exact solution\nAdd a line such as: exact %s = ..., or use "
+                          "--form analytic for the closed form of its linearization.",
+                          module->name, module->states[0].name);
+    struct values spanned;
+    kutta_status status = values_clone(&spanned, values, err);
+    if (status != KUTTA_OK)
+        return status;
+    values_set(&spanned, values_to_slot(&spanned), motion->schedule.to);
+    if (!module_has_exact(module, &spanned, notes))
+        status = fail_input(err, "the exact solution of %s does not hold for these values",
+                            module->name);
+    values_free(&spanned);
+    return status;
+}
+
+static size_t output_count(const struct motion *motion)
+{
+    return motion->columns & MODULE_OUTPUTS ? motion->module->output_count : 0;
+}
+
+static size_t column_count(const struct motion *motion)
+{
+    return 1 + motion->module->state_count + output_count(motion) +
+           (motion->columns & MODULE_INVARIANTS ? motion->module->invariant_count : 0);
+}
+
+static void find_unknown_columns(struct motion *motion)
+{
+    const double *start = motion_at(motion, motion->schedule.from);
+    bool lacks_state = false;
+    for (size_t i = 1; i < column_count(motion); i++) {
+        const bool is_state = i <= motion->module->state_count;
+        motion->is_unknown[i] = isnan(start[i]) && (is_state || lacks_state);
+        lacks_state |= motion->is_unknown[i];
+    }
+}
+
+static kutta_status open_formula(struct motion *motion, const struct values *values, enum form form,
+                                 struct notes *notes, kutta_error *err)
+{
+    motion->row = ARENA_NEW(&motion->arena, double, column_count(motion));
+    motion->is_unknown = ARENA_NEW(&motion->arena, bool, column_count(motion));
+    motion->rates = ARENA_NEW(&motion->arena, double, motion->module->state_count);
+    if (motion->arena.failed)
+        return fail_memory(err);
+    const bool is_exact = form == FORM_EXACT;
+    kutta_status status =
+        is_exact ? check_exact(motion, values, notes, err)
+                 : closed_form_new(motion->linearization, values, &motion->closed_form, err);
+    if (status == KUTTA_OK)
+        status =
+            module_open(motion->module, values, motion->columns | (is_exact ? MODULE_EXACT : 0),
+                        &motion->evaluator, err);
+    if (status == KUTTA_OK && is_exact)
+        find_unknown_columns(motion);
+    return status;
+}
+
+kutta_status motion_open(struct motion *motion, const struct problem *problem,
+                         struct motion_request request, struct notes *notes, kutta_error *err)
+{
+    *motion = (struct motion){.module = problem->module,
+                              .columns = request.columns & problem->module->features};
+    const struct values *values = &problem->values;
+    struct solve_options options;
+    kutta_status status = problem_solve_options(problem, &motion->arena, &options, err);
+    options.method = request.method;
+    options.columns = request.columns;
+    /* A formula takes no steps, but gives the rows that a fixed-step run would. */
+    const bool follows_steps =
+        options.times.kind == TIMES_DEFAULT || options.times.kind == TIMES_STEPS;
+    struct output_times times = options.times;
+    if (form_is_formula(request.form) && follows_steps && options.step > 0) {
+        times.kind = TIMES_EVERY;
+        times.every = options.step;
+    }
+    if (status == KUTTA_OK)
+        status = schedule_init(&motion->schedule, problem->module, values, &times, err);
+    if (status == KUTTA_OK && (request.form == FORM_LINEAR || request.form == FORM_ANALYTIC))
+        status = open_linearization(motion, problem, notes, err);
+    if (status != KUTTA_OK)
+        return status;
+    return form_is_formula(request.form)
+               ? open_formula(motion, values, request.form, notes, err)
+               : run_open(motion->module, values, &options, &motion->run, err);
+}
+
+void motion_close(struct motion *motion)
+{
+    run_close(motion->run);
+    evaluator_close(&motion->evaluator);
+    closed_form_free(motion->closed_form);
+    linearization_free(motion->linearization);
+    schedule_free(&motion->schedule);
+    arena_free(&motion->arena);
+    *motion = (struct motion){0};
+}
+
+static void fill_with_nan(double values[], size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        values[i] = NAN;
+}
+
+const double *motion_at(struct motion *motion, double t)
+{
+    const struct evaluator *evaluator = &motion->evaluator;
+    void *params = evaluator->system.params;
+    const size_t size = motion->module->state_count;
+    double *y = motion->row + 1, *outputs = y + size, *invariants = outputs + output_count(motion);
+    motion->row[0] = t;
+    if (motion->closed_form)
+        closed_form_state(motion->closed_form, t, y);
+    else if (evaluator->exact(t, y, params) != GSL_SUCCESS)
+        fill_with_nan(y, size);
+
+    if (motion->columns && evaluator->system.function(t, y, motion->rates, params) != GSL_SUCCESS)
+        fill_with_nan(motion->rates, size);
+    if ((motion->columns & MODULE_OUTPUTS) &&
+        evaluator->outputs(t, y, motion->rates, outputs, params) != GSL_SUCCESS)
+        fill_with_nan(outputs, motion->module->output_count);
+    if ((motion->columns & MODULE_INVARIANTS) &&
+        evaluator->invariants(t, y, motion->rates, invariants, params) != GSL_SUCCESS)
+        fill_with_nan(invariants, motion->module->invariant_count);
+    return motion->row;
+}
+
+kutta_status motion_next(struct motion *motion, const double **row, kutta_error *err)
+{
+    if (motion->run)
+        return run_next(motion->run, row, err);
+    *row = NULL;
+    double t;
+    if (!schedule_next(&motion->schedule, &t))
+        return KUTTA_OK;
+    const struct module *module = motion->module;
+    const double *y = motion_at(motion, t) + 1;
+    for (size_t i = 0; i < module->state_count; i++)
+        if (!isfinite(y[i]) && motion_knows(motion, i + 1))
+            return fail(err, "the %s of %s is not finite at %s = %s",
+                        motion->closed_form ? "closed form" : "exact solution",
+                        module->states[i].name, module->time.name, number_text(t).chars);
+    *row = motion->row;
+    return KUTTA_OK;
+}
+
+bool motion_knows(const struct motion *motion, size_t column)
+{
+    return !motion->is_unknown || !motion->is_unknown[column];
+}

@@ -1,0 +1,48 @@
+/* One curve of a problem, row by row, whether it is solved for or comes from a formula. */
+#ifndef KUTTA_JOB_MOTION_H
+#define KUTTA_JOB_MOTION_H
+
+#include "analysis/closed_form.h"
+#include "job/problem.h"
+
+struct motion_request {
+    enum form form;
+    const struct method *method; /* NULL for auto; a formula needs none */
+    unsigned columns;            /* as in struct solve_options */
+};
+
+/* A row holds the time, the states and the columns that were asked for. */
+struct motion {
+    struct arena arena;
+    struct linearization *linearization; /* of the linear and analytic forms */
+    const struct module *module;         /* the problem's, or the linearization's */
+    struct schedule schedule;
+    struct run *run; /* NULL for a formula */
+
+    struct closed_form *closed_form;
+    struct evaluator evaluator;
+    unsigned columns;
+    double *row, *rates;
+    bool *is_unknown; /* for each column: an exact solution of only some states lacks it */
+};
+
+static inline bool form_is_formula(enum form form)
+{
+    return form == FORM_ANALYTIC || form == FORM_EXACT;
+}
+
+/* Opens the curve at the problem's current values; it stays as it is when they change. `notes` may
+ * be NULL. Close it, also after a failure. */
+kutta_status motion_open(struct motion *motion, const struct problem *problem,
+                         struct motion_request request, struct notes *notes, kutta_error *err);
+void motion_close(struct motion *motion);
+
+/* As run_next(). */
+kutta_status motion_next(struct motion *motion, const double **row, kutta_error *err);
+
+/* A formula's row at any time, valid until the next call. It is not finite where that fails. */
+const double *motion_at(struct motion *motion, double t);
+
+bool motion_knows(const struct motion *motion, size_t column);
+
+#endif

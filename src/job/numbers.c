@@ -1,0 +1,162 @@
+#include "job/numbers.h"
+
+#include "base/number.h"
+#include "read/read.h"
+#include "solve/grid.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+kutta_status scope_formula(struct scope scope, const char *text, struct walk *out, kutta_error *err)
+{
+    *out = (struct walk){0};
+    if (!*text)
+        return fail_input(err, "%s: a number is missing", scope.option);
+    struct graph *graph = graph_new();
+    if (!graph)
+        return fail_memory(err);
+    expr formula;
+    kutta_status status = read_formula(graph, scope.option, text, scope.names.items,
+                                       scope.names.count, &formula, err);
+    if (status == KUTTA_OK && !walk_collect(out, graph, &formula, 1))
+        status = fail_memory(err);
+    graph_free(graph);
+    return status;
+}
+
+kutta_status scope_evaluate(struct scope scope, const char *text, const struct walk *formula,
+                            double *out, kutta_error *err)
+{
+    double *scratch = calloc(formula->count, sizeof *scratch);
+    if (!scratch)
+        return fail_memory(err);
+    const double *const inputs[EXPR_GROUPS] = {scope.values};
+    walk_evaluate(formula, inputs, scratch, out);
+    free(scratch);
+    if (isfinite(*out))
+        return KUTTA_OK;
+    return fail_input(err, "%s: %s is not a finite number (it comes to %s)", scope.option, text,
+                      number_text(*out).chars);
+}
+
+kutta_status scope_number(struct scope scope, const char *text, double *out, kutta_error *err)
+{
+    if (*text && number_read(text, out) == strlen(text) && isfinite(*out))
+        return KUTTA_OK;
+    struct walk formula;
+    kutta_status status = scope_formula(scope, text, &formula, err);
+    if (status == KUTTA_OK)
+        status = scope_evaluate(scope, text, &formula, out, err);
+    walk_free(&formula);
+    return status;
+}
+
+/* One item of a LIST; a lone number has equal ends. */
+struct range {
+    double from, to;
+    size_t count;
+    bool is_log;
+};
+
+static kutta_status check_range(struct scope scope, const char *text, struct range range,
+                                double count, kutta_error *err)
+{
+    const double least = range.from == range.to ? 1 : 2;
+    if (!(count >= least && count <= LIST_LIMIT && count == floor(count)))
+        return fail_input(err,
+                          "%s: the count in %s must be a whole number from 2 to %d\n"
+                          "A:B:N is N values from A to B, both ends included.",
+                          scope.option, text, LIST_LIMIT);
+    const bool has_one_sign = (range.from > 0 && range.to > 0) || (range.from < 0 && range.to < 0);
+    if (range.is_log && !has_one_sign)
+        return fail_input(err, "%s: the logarithmic range %s cannot reach or cross zero",
+                          scope.option, text);
+    if (!isfinite(range.to - range.from))
+        return fail_input(err, "%s: the range %s is too wide", scope.option, text);
+    return KUTTA_OK;
+}
+
+static kutta_status read_range(struct scope scope, const char *text, struct arena *arena,
+                               struct range *range, kutta_error *err)
+{
+    const struct words parts = words_split(arena, text, ':');
+    if (arena->failed)
+        return fail_memory(err);
+    *range = (struct range){.count = 1,
+                            .is_log = parts.count == 4 && strcmp(parts.items[3], "log") == 0};
+    if (parts.count == 1) {
+        const kutta_status status = scope_number(scope, text, &range->from, err);
+        range->to = range->from;
+        return status;
+    }
+    if (parts.count != 3 && !range->is_log)
+        return fail_input(err,
+                          "%s: %s is not a list\n"
+                          "Write A,B,C, or A:B:N for N values from A to B, or A:B:N:log.",
+                          scope.option, text);
+    double count = 0;
+    double *const fields[] = {&range->from, &range->to, &count};
+    kutta_status status = KUTTA_OK;
+    for (size_t i = 0; status == KUTTA_OK && i < COUNT_OF(fields); i++)
+        status = scope_number(scope, parts.items[i], fields[i], err);
+    if (status == KUTTA_OK)
+        status = check_range(scope, text, *range, count, err);
+    if (status == KUTTA_OK)
+        range->count = (size_t)count;
+    return status;
+}
+
+/* A value within rounding of a short decimal is that decimal, so 1:16:5:log passes through 8. */
+static double log_point(struct range range, size_t index)
+{
+    const double last = (double)(range.count - 1), done = (double)index;
+    const double power =
+        (log10(fabs(range.from)) * (last - done) + log10(fabs(range.to)) * done) / last;
+    const double value = copysign(pow(10, power), range.from);
+    char digits[NUMBER_SIZE];
+    double decimal = value;
+    number_write(digits, value, 8);
+    number_read(digits, &decimal);
+    return fabs(decimal - value) <= 2e-14 * fabs(value) ? decimal : value;
+}
+
+static void fill_range(struct range range, double out[])
+{
+    out[0] = range.from;
+    out[range.count - 1] = range.to;
+    if (range.count < 3)
+        return;
+    const struct grid grid = grid_with_intervals(range.from, range.to, range.count - 1);
+    for (size_t i = 1; i + 1 < range.count; i++)
+        out[i] = range.from == range.to ? range.from
+                 : range.is_log         ? log_point(range, i)
+                                        : grid_point(&grid, i);
+}
+
+kutta_status scope_list(struct scope scope, const char *text, struct arena *arena,
+                        struct numbers *out, kutta_error *err)
+{
+    const struct words items = words_split(arena, text, ',');
+    struct range *ranges = ARENA_NEW(arena, struct range, items.count);
+    if (!ranges)
+        return fail_memory(err);
+    size_t total = 0;
+    for (size_t i = 0; i < items.count; i++) {
+        const kutta_status status = read_range(scope, items.items[i], arena, &ranges[i], err);
+        if (status != KUTTA_OK)
+            return status;
+        total += ranges[i].count;
+        if (total > LIST_LIMIT)
+            return fail_input(err, "%s: a list may have at most %d values", scope.option,
+                              LIST_LIMIT);
+    }
+    *out = (struct numbers){.items = ARENA_NEW(arena, double, total)};
+    if (!out->items)
+        return fail_memory(err);
+    for (size_t i = 0; i < items.count; i++) {
+        fill_range(ranges[i], out->items + out->count);
+        out->count += ranges[i].count;
+    }
+    return KUTTA_OK;
+}

@@ -1,0 +1,37 @@
+/* The numbers and LISTs of options, which may be formulas. */
+#ifndef KUTTA_JOB_NUMBERS_H
+#define KUTTA_JOB_NUMBERS_H
+
+#include "expr/walk.h"
+#include "job/words.h"
+
+enum { LIST_LIMIT = 10000000 };
+
+struct numbers {
+    double *items;
+    size_t count;
+};
+
+/* The names that an option's formulas may use, and their values. */
+struct scope {
+    const char *option; /* for messages */
+    struct words names;
+    const double *values;
+};
+
+/* Reads a formula whose symbols index the scope's names. Release the walk, also after a failure. */
+kutta_status scope_formula(struct scope scope, const char *text, struct walk *out,
+                           kutta_error *err);
+
+/* A value that is not finite is bad input. */
+kutta_status scope_evaluate(struct scope scope, const char *text, const struct walk *formula,
+                            double *out, kutta_error *err);
+
+/* Both of the above. */
+kutta_status scope_number(struct scope scope, const char *text, double *out, kutta_error *err);
+
+/* Reads A,B,C, where each item may also be A:B:N or A:B:N:log. */
+kutta_status scope_list(struct scope scope, const char *text, struct arena *arena,
+                        struct numbers *out, kutta_error *err);
+
+#endif

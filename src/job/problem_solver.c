@@ -1,0 +1,73 @@
+/* The options that say how a problem is solved. */
+#include "job/problem.h"
+
+#include "solve/registry.h"
+
+#include <string.h>
+
+kutta_status problem_methods(struct problem *problem, const char *defaults, struct methods *out,
+                             kutta_error *err)
+{
+    const char *given = problem->request->methods;
+    const struct words names = words_split(&problem->arena, given ? given : defaults, ',');
+    *out = (struct methods){ARENA_NEW(&problem->arena, const struct method *, names.count),
+                            names.count};
+    if (problem->arena.failed)
+        return fail_memory(err);
+    for (size_t i = 0; i < names.count; i++) {
+        if (!*names.items[i])
+            return fail_input(err, "--methods: a name is missing in \"%s\"", given);
+        const kutta_status status = registry_find(names.items[i], &out->items[i], err);
+        if (status != KUTTA_OK)
+            return status;
+        for (size_t j = 0; j < i; j++)
+            if (out->items[j] == out->items[i])
+                return fail_input(err, "--methods: %s is listed twice", names.items[i]);
+    }
+    return KUTTA_OK;
+}
+
+static kutta_status read_times(const struct problem *problem, struct arena *arena,
+                               struct output_times *times, kutta_error *err)
+{
+    const struct request *request = problem->request;
+    times->has_after = request->after != NULL;
+    if (request->at) {
+        struct numbers list = {0};
+        const kutta_status status =
+            scope_list(problem_scope(problem, "--at"), request->at, arena, &list, err);
+        times->kind = TIMES_LIST;
+        times->list = list.items;
+        times->list_count = list.count;
+        return status;
+    }
+    if (!request->every)
+        return KUTTA_OK;
+    times->kind = strcmp(request->every, "step") == 0 ? TIMES_STEPS : TIMES_EVERY;
+    return times->kind == TIMES_STEPS ? KUTTA_OK
+                                      : scope_number(problem_scope(problem, "--every"),
+                                                     request->every, &times->every, err);
+}
+
+kutta_status problem_solve_options(const struct problem *problem, struct arena *arena,
+                                   struct solve_options *out, kutta_error *err)
+{
+    const struct request *request = problem->request;
+    *out = solve_defaults();
+    const struct {
+        const char *option, *text;
+        double *value;
+    } numbers[] = {
+        {"--step", request->step, &out->step},
+        {"--rtol", request->rtol, &out->rtol},
+        {"--atol", request->atol, &out->atol},
+        {"--max-steps", request->max_steps, &out->max_steps},
+        {"--after", request->after, &out->times.after},
+    };
+    kutta_status status = read_times(problem, arena, &out->times, err);
+    for (size_t i = 0; status == KUTTA_OK && i < COUNT_OF(numbers); i++)
+        if (numbers[i].text)
+            status = scope_number(problem_scope(problem, numbers[i].option), numbers[i].text,
+                                  numbers[i].value, err);
+    return status;
+}

@@ -1,0 +1,73 @@
+/* kutta run: the solution as a table. */
+#include "job/sheet.h"
+#include "report/json.h"
+
+#include <inttypes.h>
+
+/* What JSON has besides the columns and the rows. The work is that of all the curves together. */
+static void add_summary(struct text *out, const struct curves *curves)
+{
+    const bool has_several = curves->methods.count > 1;
+    text_printf(out, "\"method\": %s", has_several ? "[" : "");
+    for (size_t i = 0; i < curves->methods.count; i++) {
+        text_add(out, i ? ", " : "");
+        json_string(out, curves->method_names[i]);
+    }
+    text_printf(out, "%s,\n  \"steps\": %" PRIu64 ",\n  \"evaluations\": %" PRIu64,
+                has_several ? "]" : "", curves->work.steps, curves->work.evaluations);
+}
+
+static kutta_status write_table(struct curves *curves, kutta_error *err)
+{
+    const struct request *request = curves->problem.request;
+    struct destination destination;
+    struct table_writer writer;
+    kutta_status status = destination_open(&destination, request, curves->problem.module, err);
+    if (status == KUTTA_OK)
+        status = request->wide ? sheet_write_wide(curves, &writer, &destination, err)
+                               : sheet_write_long(curves, &writer, &destination, err);
+    if (status != KUTTA_OK) {
+        destination_discard(&destination);
+        return status;
+    }
+    struct text summary = {0};
+    add_summary(&summary, curves);
+    table_writer_close(&writer, text_string(&summary));
+    destination.text.failed |= summary.failed;
+    text_free(&summary);
+    return destination_close(&destination, err);
+}
+
+static kutta_status run(const struct request *request, struct notes *notes, kutta_error *err)
+{
+    struct curves curves;
+    kutta_status status = curves_prepare(&curves, request, notes, err);
+    if (status == KUTTA_OK)
+        status = write_table(&curves, err);
+    if (status == KUTTA_OK)
+        status = curves_verdict(&curves, err);
+    curves_free(&curves);
+    return status;
+}
+
+const struct command run_command = {
+    .name = "run",
+    .argument = "MODEL",
+    .summary = "Solve a model and print the solution",
+    .description = "Solves MODEL and prints a table, by default as CSV: the independent variable, "
+                   "the unknowns, their derivatives and the outputs. A run that fails prints the "
+                   "rows that it reached, and says when and why it stopped.",
+    .examples =
+        {{"pendulum --set theta=pi/2 --every 0.5", "A pendulum released from the horizontal."},
+         {"double_pendulum --form analytic -o linear.csv", "The linearization's closed form."},
+         {"oscillator --vary zeta=0.1,0.5,1 --wide --columns x", "Three dampings side by side."},
+         {"robertson --method bsimp --at 1e-5:1e11:200:log",
+          "A stiff problem over sixteen decades."},
+         {"pendulum --methods rk4,rkf45 --step 0.1 --wide --digits 7 -o t.tex",
+          "A LaTeX table of two methods, the exact values and the errors."}},
+    .options = TAKES_MODEL | TAKES_END | TAKES_ABOUT | TAKES_SOLVER | TAKES_ROWS | TAKES_VARY |
+               TAKES_FORM | TAKES_OUTPUT | TAKES_FORMAT | TAKES_DIGITS | TAKES_SHAPE,
+    .formats = TABLE_FORMATS,
+    .default_format = FORMAT_CSV,
+    .run = run,
+};
