@@ -154,6 +154,7 @@ libcommands_la_SOURCES += \
 
 libcommands_la_SOURCES += \
 	src/report/json.c src/report/json.h \
+	src/report/table_layout.c src/report/table_layout.h \
 	src/report/table_writer.c src/report/table_writer.h
 
 # job
