@@ -33,18 +33,65 @@ libcore_la_SOURCES += \
 	src/module/wrap.c src/module/wrap.h
 
 libcore_la_SOURCES += \
-	src/expr/build.c src/expr/expr.h \
+	src/expr/angles.c \
+	src/expr/build.c \
 	src/expr/derive.c src/expr/derive.h \
+	src/expr/expr.h \
 	src/expr/graph.c src/expr/graph.h \
 	src/expr/ops.c \
+	src/expr/poly.c src/expr/poly.h \
 	src/expr/print.c src/expr/print.h \
+	src/expr/regroup.c src/expr/regroup.h \
+	src/expr/tidy.c src/expr/tidy.h \
 	src/expr/walk.c src/expr/walk.h
 
-# model
+libcore_la_SOURCES += \
+	src/model/assemble.c \
+	src/model/assembly.h \
+	src/model/blocks.c src/model/blocks.h \
+	src/model/check.c src/model/check.h \
+	src/model/draft.c src/model/draft.h \
+	src/model/eliminate.c src/model/eliminate.h \
+	src/model/exact.c \
+	src/model/isolate.c src/model/isolate.h \
+	src/model/lagrange.c src/model/lagrange.h \
+	src/model/model.c src/model/model.h \
+	src/model/names.c \
+	src/model/slots.c \
+	src/model/states.c
 
 libcore_la_SOURCES += src/model/linearity.c src/model/linearity.h
 
 # read
+libcore_la_SOURCES += \
+	src/read/declare.c \
+	src/read/describe.c \
+	src/read/formula.c \
+	src/read/lexer.c src/read/lexer.h \
+	src/read/parse_expression.c \
+	src/read/parse_statement.c \
+	src/read/parser.h \
+	src/read/read.c src/read/read.h \
+	src/read/reader.h \
+	src/read/resolve.c \
+	src/read/scope.c src/read/scope.h \
+	src/read/syntax.h \
+	src/read/translate.c src/read/translate.h
+
+# Sorted by name, as `kutta models` lists them.
+MODELS = \
+	$(srcdir)/models/double_pendulum.model \
+	$(srcdir)/models/kepler.model \
+	$(srcdir)/models/lorenz.model \
+	$(srcdir)/models/oscillator.model \
+	$(srcdir)/models/pendulum.model \
+	$(srcdir)/models/robertson.model \
+	$(srcdir)/models/van_der_pol.model
+generated/bundled_files.c: scripts/embed $(MODELS) Makefile
+	$(AM_V_GEN)$(MKDIR_P) generated && \
+	$(srcdir)/scripts/embed bundled_files $(MODELS) >$@.new && mv $@.new $@
+nodist_libcore_la_SOURCES += generated/bundled_files.c
+MOSTLYCLEANFILES += generated/bundled_files.c
 
 # eval
 libcore_la_SOURCES += \

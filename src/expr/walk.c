@@ -86,10 +86,10 @@ void walk_free(struct walk *walk)
     *walk = (struct walk){0};
 }
 
-void walk_evaluate(const struct walk *walk, const double *const inputs[EXPR_GROUPS],
-                   double scratch[], double out[])
+void walk_evaluate_part(const struct walk *walk, size_t from, size_t to,
+                        const double *const inputs[EXPR_GROUPS], double scratch[])
 {
-    for (size_t i = 0; i < walk->count; i++) {
+    for (size_t i = from; i < to; i++) {
         const struct expr_node *node = &walk->nodes[i];
         if (node->op == OP_NUMBER)
             scratch[i] = node->value;
@@ -99,6 +99,12 @@ void walk_evaluate(const struct walk *walk, const double *const inputs[EXPR_GROU
             scratch[i] = expr_apply(node->op, scratch[node->args[0]], scratch[node->args[1]],
                                     scratch[node->args[2]]);
     }
+}
+
+void walk_evaluate(const struct walk *walk, const double *const inputs[EXPR_GROUPS],
+                   double scratch[], double out[])
+{
+    walk_evaluate_part(walk, 0, walk->count, inputs, scratch);
     for (size_t i = 0; out && i < walk->root_count; i++)
         out[i] = scratch[walk->roots[i]];
 }
@@ -132,10 +138,19 @@ size_t expr_cost(struct graph *graph, const expr *roots, size_t count, unsigned 
 {
     struct walk walk;
     walk_collect(&walk, graph, roots, count);
+    bool *is_angle = graph_scratch(graph, walk.count, sizeof *is_angle);
     size_t cost = 0;
-    for (size_t i = 0; i < walk.count; i++)
-        if (walk.nodes[i].uses & ~free_groups)
-            cost += node_cost(&walk, &walk.nodes[i]);
+    for (size_t i = 0; is_angle && i < walk.count; i++) {
+        const struct expr_node *node = &walk.nodes[i];
+        if (node->op == OP_SIN || node->op == OP_COS) {
+            if (is_angle[node->args[0]])
+                continue; /* one call gives both */
+            is_angle[node->args[0]] = true;
+        }
+        if (node->uses & ~free_groups)
+            cost += node_cost(&walk, node);
+    }
+    free(is_angle);
     walk_free(&walk);
     return cost;
 }

@@ -24,7 +24,12 @@ void walk_free(struct walk *walk);
 void walk_evaluate(const struct walk *walk, const double *const inputs[EXPR_GROUPS],
                    double scratch[], double out[]);
 
-/* The same in one call, for occasional use. Out of memory, every result is NaN. */
+/* Only the nodes from `from` up to `to`. The nodes of each root come before those that only later
+ * roots need, so a caller may change the inputs between roots. */
+void walk_evaluate_part(const struct walk *walk, size_t from, size_t to,
+                        const double *const inputs[EXPR_GROUPS], double scratch[]);
+
+/* Evaluates in one call, for occasional use. Out of memory, every result is NaN. */
 void expr_evaluate(struct graph *graph, const expr *roots, size_t count,
                    const double *const inputs[EXPR_GROUPS], double out[]);
 

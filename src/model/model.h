@@ -15,6 +15,7 @@ enum model_group {
     /* Only while a model is being built: */
     GROUP_UNKNOWN,
     GROUP_START,
+    GROUP_ARGUMENT,
 };
 
 /* What stays fixed during a run. */
@@ -57,7 +58,7 @@ struct model {
 
     expr *rates;            /* for each state, its derivative in time, states and values */
     expr *output_values;    /* in time, states, rates and values */
-    expr *invariant_values; /* the same */
+    expr *invariant_values; /* the same; NaN throughout for values under which one does not hold */
     expr *exact;            /* for each state, in time and values, or EXPR_NONE; NULL if none has */
     expr *equilibrium;      /* for each state, in values, or EXPR_NONE */
     expr *formulas; /* for each slot of struct values, in other values; the end may be NONE */
@@ -66,15 +67,15 @@ struct model {
     struct equation *equations;
     struct mechanics *mechanics; /* NULL unless it comes from a first-order Lagrangian or a robot */
     size_t coordinate_count;     /* of a Lagrangian or a Hamiltonian: the first states */
-    bool is_hamiltonian;         /* then the next coordinate_count states are the momenta */
+    bool is_hamiltonian;
 
     size_t drawing_count;
     struct drawing *drawings;
 
     /* Named expressions, in time, states, rates and values, for formulas on the command line. */
     size_t definition_count;
-    const char **definition_names;
-    expr *definitions;
+    struct quantity *definitions;
+    expr *definition_values;
 
     size_t input_count; /* the files that were read; none for a bundled model */
     const char **inputs;

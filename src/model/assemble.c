@@ -1,0 +1,214 @@
+/* From a draft to a model: the equations are solved for their highest derivatives. */
+#include "model/assembly.h"
+
+#include <math.h>
+
+static kutta_status refuse_equations(const struct assembly *assembly,
+                                     const struct isolation *solved, kutta_error *err)
+{
+    const struct model *model = assembly->model;
+    const bool has_equation = solved->equation != UNMATCHED,
+               has_state = solved->symbol != UNMATCHED;
+    const struct place place =
+        has_equation ? model->equations[solved->equation].place
+                     : assembly->draft->unknowns.items[assembly->unknown[solved->symbol]].place;
+    const char *highest = has_state ? assembly_name(assembly, solved->symbol, 1) : "";
+    if (solved->outcome == TOO_LARGE)
+        return fail_at(err, place,
+                       "too many highest derivatives are coupled: the limits are %d in "
+                       "one system and %d in all",
+                       COUPLED_LIMIT, IMPLICIT_LIMIT);
+    if (solved->outcome == NOT_LINEAR)
+        return fail_at(err, place, "this equation is not linear in %s\nSolve it for %s first.",
+                       highest, highest);
+    if (has_state && assembly->unknown[solved->symbol] < model->coordinate_count)
+        return fail_at(err, place,
+                       "the mass matrix is singular: nothing determines %s\n"
+                       "Each coordinate needs kinetic energy of its own.",
+                       highest);
+    if (!has_equation)
+        return fail_at(err, place, "no equation determines %s\nAdd one, as in %s = ...", highest,
+                       highest);
+    const struct equation *spare = &model->equations[solved->equation];
+    if (!expr_uses(model->graph, expr_sub(model->graph, spare->left, spare->right),
+                   EXPR_GROUP_BIT(GROUP_RATE)))
+        return fail_at(err, place,
+                       "this equation has no highest derivative in it\nA name that is a "
+                       "parameter or has a condition cannot be defined again. Algebraic equations "
+                       "are not solved: rearrange one into a definition.");
+    if (has_state)
+        return fail_at(err, place,
+                       "this equation repeats what others determine, and none "
+                       "determines %s",
+                       highest);
+    return fail_at(err, place,
+                   "surplus equation: the others already determine each derivative in it");
+}
+
+/* A point near the start but in general position, at which to look at the mass matrix. */
+static kutta_status make_probe(struct model *model, const double *probe[EXPR_GROUPS],
+                               kutta_error *err)
+{
+    struct values values = {.parameter_count = model->parameter_count,
+                            .state_count = model->state_count};
+    values.slots = ARENA_NEW(&model->arena, double, values_count(&values));
+    values.is_set = ARENA_NEW(&model->arena, bool, values_count(&values));
+    double *y = ARENA_NEW(&model->arena, double, model->state_count);
+    double *scratch = ARENA_NEW(&model->arena, double, model->checks->formulas.count);
+    if (model->arena.failed)
+        return fail_memory(err);
+    resolve_slots(model, &values, scratch);
+    for (size_t i = 0; i < model->state_count; i++)
+        y[i] = values_start(&values)[i] + 1e-3 * sin(1.0 + (double)i);
+    probe[GROUP_TIME] = &values.slots[values_from_slot(&values)];
+    probe[GROUP_STATE] = y;
+    probe[GROUP_VALUE] = values.slots;
+    return KUTTA_OK;
+}
+
+static void keep_blocks(struct model *model, const struct isolation *solved)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < solved->block_count; i++)
+        count += solved->blocks[i].size * solved->blocks[i].size;
+    expr *entries = ARENA_NEW(&model->arena, expr, count);
+    if (!entries)
+        return;
+    for (size_t i = 0, at = 0; i < solved->block_count; i++)
+        for (size_t k = 0; k < solved->blocks[i].size * solved->blocks[i].size; k++)
+            entries[at++] = solved->blocks[i].matrix[k];
+    model->checks->blocks = solved->blocks;
+    model->checks->block_count = solved->block_count;
+    walk_collect(&model->checks->matrices, model->graph, entries, count);
+}
+
+/* Fills model->equations, and returns those to solve, in which derived ones are tuned. */
+static const struct equation *convert_equations(const struct assembly *assembly)
+{
+    const struct draft *draft = assembly->draft;
+    struct model *model = assembly->model;
+    const size_t count = model->equation_count = draft->equations.count;
+    model->equations = ARENA_NEW(&model->arena, struct equation, 2 * count);
+    expr *lefts = ARENA_NEW(&model->arena, expr, count);
+    const expr *rights = assembly_convert_list(assembly, &draft->equations);
+    const expr *tuned = assembly_convert_list(assembly, &draft->residuals);
+    if (!model->equations || !lefts || !rights || !tuned)
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        lefts[i] = draft->equations.items[i].left;
+    assembly_convert(assembly, lefts, count);
+    struct equation *to_solve = model->equations + count;
+    for (size_t i = 0; i < count; i++) {
+        const struct place place = draft->equations.items[i].place;
+        model->equations[i] = to_solve[i] = (struct equation){lefts[i], rights[i], place};
+        if (i < draft->residuals.count)
+            to_solve[i] = (struct equation){tuned[i], EXPR_ZERO, place};
+    }
+    return to_solve;
+}
+
+static kutta_status solve_rates(const struct assembly *assembly, kutta_error *err)
+{
+    struct model *model = assembly->model;
+    const double *probe[EXPR_GROUPS] = {0};
+    bool *is_highest = ARENA_NEW(&model->arena, bool, model->state_count);
+    const struct linear_system system = {.equations = convert_equations(assembly),
+                                         .equation_count = assembly->draft->equations.count,
+                                         .group = GROUP_RATE,
+                                         .symbol_count = model->state_count,
+                                         .is_sought = is_highest,
+                                         .probe = probe};
+    kutta_status status = make_probe(model, probe, err);
+    if (status != KUTTA_OK)
+        return status;
+    for (size_t i = 0; i < model->state_count; i++)
+        is_highest[i] = model->rate_state[i] == MODULE_NONE;
+    const struct isolation solved = isolate(model, &system);
+    status = draft_status(assembly->draft, err);
+    if (status != KUTTA_OK)
+        return status;
+    if (solved.outcome != ISOLATED)
+        return refuse_equations(assembly, &solved, err);
+
+    model->rates = solved.solutions;
+    for (size_t i = 0; i < model->state_count; i++)
+        if (!is_highest[i])
+            model->rates[i] = expr_symbol(model->graph, GROUP_STATE, model->rate_state[i]);
+    keep_blocks(model, &solved);
+    return draft_status(assembly->draft, err);
+}
+
+static kutta_status convert_equilibrium(const struct assembly *assembly, kutta_error *err)
+{
+    struct model *model = assembly->model;
+    const struct entries *hints = &assembly->draft->equilibrium;
+    const expr *values = assembly_convert_list(assembly, hints);
+    model->equilibrium = ARENA_NEW(&model->arena, expr, model->state_count);
+    if (!values || !model->equilibrium)
+        return fail_memory(err);
+    for (size_t i = 0; i < hints->count; i++) {
+        const struct expr_node node = expr_node(model->graph, hints->items[i].left);
+        const size_t state = assembly_state(assembly, unknown_of(node), order_of(node));
+        if (state == MODULE_NONE)
+            return fail_at(
+                err, hints->items[i].place, "%s is not a state\nIt is zero at any equilibrium.",
+                draft_derivative_name(assembly->draft, unknown_of(node), order_of(node)));
+        model->equilibrium[state] = values[i];
+    }
+    walk_collect(&model->checks->equilibrium, model->graph, model->equilibrium, model->state_count);
+    return KUTTA_OK;
+}
+
+static void convert_the_rest(const struct assembly *assembly)
+{
+    struct draft *draft = assembly->draft;
+    struct model *model = assembly->model;
+    model->output_values = assembly_convert_list(assembly, &draft->outputs);
+    model->invariant_values = assembly_convert_list(assembly, &draft->invariants);
+    model->definition_values = assembly_convert_list(assembly, &draft->definitions);
+
+    const expr *origins = assembly_convert_list(assembly, &draft->origins);
+    for (size_t i = 0; origins && i < draft->origins.count; i++)
+        draft->origins.items[i].right = origins[i];
+    model->checks->origins = draft->origins;
+
+    for (size_t i = 0; i < model->drawing_count; i++) {
+        expr *points = (expr *)model->drawings[i].points;
+        assembly_convert(assembly, points, 3 * model->drawings[i].point_count);
+        expr_substitute(model->graph, points, 3 * model->drawings[i].point_count, GROUP_RATE,
+                        model->rates);
+    }
+    struct mechanics *mechanics = model->mechanics = draft->mechanics;
+    if (mechanics) {
+        const size_t n = mechanics->count;
+        assembly_convert(assembly, mechanics->mass, n * n);
+        assembly_convert(assembly, mechanics->velocity_force, n);
+        assembly_convert(assembly, mechanics->gravity, n);
+        assembly_convert(assembly, mechanics->applied, n);
+        assembly_convert(assembly, &mechanics->kinetic, 1);
+        assembly_convert(assembly, &mechanics->potential, 1);
+    }
+}
+
+kutta_status draft_assemble(struct draft *draft, kutta_error *err)
+{
+    struct assembly assembly = {.draft = draft, .model = draft->model};
+    draft->model->checks = ARENA_NEW(&draft->model->arena, struct model_checks, 1);
+    kutta_status status = draft_status(draft, err);
+    if (status == KUTTA_OK)
+        status = assemble_states(&assembly, err);
+    if (status == KUTTA_OK)
+        status = assemble_names(&assembly, err);
+    if (status == KUTTA_OK)
+        status = assemble_slots(&assembly, err);
+    if (status == KUTTA_OK)
+        status = solve_rates(&assembly, err);
+    if (status == KUTTA_OK)
+        status = convert_equilibrium(&assembly, err);
+    if (status == KUTTA_OK)
+        status = assemble_exact(&assembly, err);
+    if (status != KUTTA_OK)
+        return status;
+    convert_the_rest(&assembly);
+    return draft_status(draft, err);
+}

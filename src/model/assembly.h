@@ -1,0 +1,64 @@
+/* The steps from a draft to a model, for this folder alone. */
+#ifndef KUTTA_MODEL_ASSEMBLY_H
+#define KUTTA_MODEL_ASSEMBLY_H
+
+#include "model/draft.h"
+#include "model/isolate.h"
+
+/* What model/check.h needs, prepared so that it does not touch the graph. */
+struct model_checks {
+    size_t *slot_order;
+    struct walk formulas; /* in that order */
+    struct place *slot_places;
+    double *sizes; /* for each parameter that is a size, the value the model was read with */
+
+    struct coefficients *blocks;
+    size_t block_count;
+    struct walk matrices; /* the blocks' entries, one after another */
+
+    struct walk equilibrium;
+
+    size_t exact_count;
+    size_t *exact_states;
+    struct place *exact_places;
+    struct walk exact; /* for each of those states: its value, its slope, and what the model says */
+
+    struct entries origins;
+};
+
+struct assembly {
+    struct draft *draft;
+    struct model *model;
+    size_t *orders;          /* for each unknown */
+    size_t *unknown, *order; /* for each state */
+};
+
+/* The state that is this derivative of an unknown, or MODULE_NONE from its order up. */
+size_t assembly_state(const struct assembly *assembly, size_t unknown, size_t order);
+
+/* The derivative of a state as the user types it; `more` counts further primes. */
+const char *assembly_name(const struct assembly *assembly, size_t state, size_t more);
+
+/* From a draft's symbols to a model's, in place. Derivatives above an unknown's order need
+ * model->rates. */
+void assembly_convert(const struct assembly *assembly, expr *roots, size_t count);
+
+/* The converted right sides of a list, in the model's arena. */
+expr *assembly_convert_list(const struct assembly *assembly, const struct entries *list);
+
+/* states.c: finds the orders and lays out the states. */
+kutta_status assemble_states(struct assembly *assembly, kutta_error *err);
+
+/* names.c: parameters, outputs and the like, with labels and units; refuses clashes. */
+kutta_status assemble_names(const struct assembly *assembly, kutta_error *err);
+
+/* slots.c: a formula for each parameter, initial value and end of the span. */
+kutta_status assemble_slots(const struct assembly *assembly, kutta_error *err);
+
+/* Works out the slots that are not set, whatever comes of them. `scratch` is for their walk. */
+void resolve_slots(const struct model *model, struct values *values, double *scratch);
+
+/* exact.c */
+kutta_status assemble_exact(const struct assembly *assembly, kutta_error *err);
+
+#endif

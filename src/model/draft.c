@@ -1,0 +1,56 @@
+#include "model/draft.h"
+
+#include "expr/derive.h"
+
+#include <stdlib.h>
+
+kutta_status draft_open(struct draft *draft, struct notes *notes, kutta_error *err)
+{
+    *draft = (struct draft){.model = calloc(1, sizeof *draft->model), .notes = notes};
+    if (draft->model)
+        draft->model->graph = graph_new();
+    return draft->model && draft->model->graph ? KUTTA_OK : fail_memory(err);
+}
+
+void draft_add(struct draft *draft, struct entries *list, struct entry entry)
+{
+    struct entry *items = arena_grow(&draft->model->arena, list->items, list->count, sizeof *items);
+    if (!items)
+        return;
+    items[list->count++] = entry;
+    list->items = items;
+}
+
+kutta_status draft_status(const struct draft *draft, kutta_error *err)
+{
+    const struct model *model = draft->model;
+    if (graph_size(model->graph) == GRAPH_NODE_LIMIT)
+        return fail_input(err, "the model %s needs more than the limit of %d operations",
+                          model->name, GRAPH_NODE_LIMIT);
+    return model->arena.failed || graph_failed(model->graph) ? fail_memory(err) : KUTTA_OK;
+}
+
+static expr next_order(struct graph *graph, expr symbol, void *fits)
+{
+    const struct expr_node node = expr_node(graph, symbol);
+    if (node.group != GROUP_UNKNOWN)
+        return node.group == GROUP_TIME ? EXPR_ONE : EXPR_ZERO;
+    if (order_of(node) + 1 < ORDER_LIMIT)
+        return expr_symbol(graph, GROUP_UNKNOWN, node.index + 1);
+    *(bool *)fits = false;
+    return EXPR_ZERO;
+}
+
+bool draft_differentiate(struct draft *draft, expr *roots, size_t count)
+{
+    bool fits = true;
+    expr_derive_along(draft->model->graph, roots, count, next_order, &fits, roots);
+    return fits;
+}
+
+const char *draft_derivative_name(struct draft *draft, size_t unknown, size_t order)
+{
+    static const char primes[ORDER_LIMIT + 1] = "''''''''''''''''''''''''''''''''";
+    return arena_printf(&draft->model->arena, "%s%.*s", draft->unknowns.items[unknown].written,
+                        (int)order, primes);
+}

@@ -1,0 +1,248 @@
+/* A solution that the user claims, and its check against the equations and conditions. */
+#include "model/assembly.h"
+
+#include "expr/derive.h"
+#include "model/check.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { VALUE, SLOPE, RATE, ROOTS_PER_STATE };
+enum { SAMPLES = 64, HALVINGS = 44 };
+
+static kutta_status fill_states(const struct assembly *assembly, struct place *places,
+                                kutta_error *err)
+{
+    struct model *model = assembly->model;
+    const struct entries *given = &assembly->draft->exact;
+    const expr *values = assembly_convert_list(assembly, given);
+    if (!values)
+        return fail_memory(err);
+    for (size_t i = 0; i < given->count; i++) {
+        const struct expr_node node = expr_node(model->graph, given->items[i].left);
+        const size_t state = assembly_state(assembly, unknown_of(node), order_of(node));
+        if (state == MODULE_NONE)
+            return fail_at(err, given->items[i].place,
+                           "%s is not a state\nGive the exact %s instead.",
+                           draft_derivative_name(assembly->draft, unknown_of(node), order_of(node)),
+                           draft_derivative_name(assembly->draft, unknown_of(node), 0));
+        model->exact[state] = values[i];
+        places[state] = given->items[i].place;
+    }
+    const expr time = expr_symbol(model->graph, GROUP_TIME, 0);
+    for (size_t i = 0; i < model->state_count; i++) {
+        const size_t rate = model->rate_state[i];
+        if (model->exact[i] != EXPR_NONE && rate != MODULE_NONE &&
+            model->exact[rate] == EXPR_NONE) {
+            model->exact[rate] = expr_derive(model->graph, model->exact[i], time);
+            places[rate] = places[i];
+        }
+    }
+    return KUTTA_OK;
+}
+
+kutta_status assemble_exact(const struct assembly *assembly, kutta_error *err)
+{
+    struct model *model = assembly->model;
+    struct model_checks *checks = model->checks;
+    const size_t n = model->state_count;
+    if (assembly->draft->exact.count == 0)
+        return KUTTA_OK;
+    model->exact = ARENA_NEW(&model->arena, expr, n);
+    checks->exact_states = ARENA_NEW(&model->arena, size_t, n);
+    checks->exact_places = ARENA_NEW(&model->arena, struct place, n);
+    expr *roots = ARENA_NEW(&model->arena, expr, ROOTS_PER_STATE * n);
+    if (model->arena.failed)
+        return fail_memory(err);
+    const kutta_status status = fill_states(assembly, checks->exact_places, err);
+    if (status != KUTTA_OK)
+        return status;
+
+    const expr time = expr_symbol(model->graph, GROUP_TIME, 0);
+    for (size_t i = 0; i < n; i++) {
+        if (model->exact[i] == EXPR_NONE)
+            continue;
+        expr *own = roots + ROOTS_PER_STATE * checks->exact_count;
+        own[VALUE] = model->exact[i];
+        own[SLOPE] = expr_derive(model->graph, model->exact[i], time);
+        own[RATE] = model->rates[i];
+        checks->exact_states[checks->exact_count++] = i;
+    }
+    const size_t count = ROOTS_PER_STATE * checks->exact_count;
+    expr_substitute(model->graph, roots, count, GROUP_STATE, model->exact);
+    walk_collect(&checks->exact, model->graph, roots, count);
+    for (size_t i = 0; i < checks->exact.count; i++) {
+        const struct expr_node *node = &checks->exact.nodes[i];
+        if (node->op == OP_SYMBOL && node->group == GROUP_STATE) {
+            notes_warn_at(assembly->draft->notes, assembly->draft->exact.items[0].place,
+                          "the exact solution is not used: it cannot be checked without one for %s",
+                          assembly_name(assembly, node->index, 0));
+            model->exact = NULL;
+            break;
+        }
+    }
+    return KUTTA_OK;
+}
+
+struct trial {
+    const struct model *model;
+    const struct values *values;
+    double *nodes, *errors;
+    struct notes *notes;
+};
+
+struct sample {
+    double t, value, slope;
+};
+
+static void evaluate(const struct trial *trial, double t)
+{
+    const double *const inputs[EXPR_GROUPS] = {
+        [GROUP_TIME] = &t, [GROUP_VALUE] = trial->values->slots};
+    walk_evaluate(&trial->model->checks->exact, inputs, trial->nodes, NULL);
+}
+
+/* How far rounding may have moved each node, so that a stiff equation is judged fairly. */
+static void bound_errors(const struct trial *trial)
+{
+    const struct walk *walk = &trial->model->checks->exact;
+    for (size_t i = 0; i < walk->count; i++) {
+        const struct expr_node *node = &walk->nodes[i];
+        trial->errors[i] = DBL_EPSILON * fabs(trial->nodes[i]);
+        for (int k = 0; k < expr_ops[node->op].arity; k++) {
+            double args[3] = {trial->nodes[node->args[0]], trial->nodes[node->args[1]],
+                              trial->nodes[node->args[2]]};
+            args[k] += trial->errors[node->args[k]];
+            const double moved =
+                fabs(expr_apply(node->op, args[0], args[1], args[2]) - trial->nodes[i]);
+            if (isfinite(moved))
+                trial->errors[i] += moved;
+        }
+    }
+}
+
+static size_t root(const struct trial *trial, size_t which, int kind)
+{
+    return trial->model->checks->exact.roots[ROOTS_PER_STATE * which + (size_t)kind];
+}
+
+static bool agree(double a, double b, double rounding)
+{
+    return fabs(a - b) <= 1e-10 * (fabs(a) + fabs(b)) + 1e3 * rounding + DBL_MIN;
+}
+
+PRINTF_LIKE(3, 4)
+static bool reject(const struct trial *trial, size_t which, const char *format, ...)
+{
+    const struct model_checks *checks = trial->model->checks;
+    const size_t state = checks->exact_states[which];
+    struct text why = {0};
+    va_list args;
+    va_start(args, format);
+    text_vprintf(&why, format, args);
+    va_end(args);
+    notes_warn_at(trial->notes, checks->exact_places[state],
+                  "the exact solution is not used: its %s %s", trial->model->states[state].name,
+                  text_string(&why));
+    text_free(&why);
+    return false;
+}
+
+static bool meets_conditions(const struct trial *trial)
+{
+    const struct model_checks *checks = trial->model->checks;
+    evaluate(trial, values_from(trial->values));
+    bound_errors(trial);
+    for (size_t i = 0; i < checks->exact_count; i++) {
+        const size_t at = root(trial, i, VALUE);
+        const double start = values_start(trial->values)[checks->exact_states[i]];
+        if (!agree(trial->nodes[at], start, trial->errors[at]))
+            return reject(trial, i, "starts at %.12g, and the condition says %.12g",
+                          trial->nodes[at], start);
+    }
+    return true;
+}
+
+static bool meets_equations(const struct trial *trial, double t)
+{
+    evaluate(trial, t);
+    bound_errors(trial);
+    for (size_t i = 0; i < trial->model->checks->exact_count; i++) {
+        const size_t slope = root(trial, i, SLOPE), rate = root(trial, i, RATE);
+        if (!isfinite(trial->nodes[root(trial, i, VALUE)]))
+            return reject(trial, i, "is not finite at %s = %g", trial->model->time.name, t);
+        if (!agree(trial->nodes[slope], trial->nodes[rate],
+                   trial->errors[slope] + trial->errors[rate]))
+            return reject(trial, i, "has the slope %.12g at %s = %g, and the equations give %.12g",
+                          trial->nodes[slope], trial->model->time.name, t, trial->nodes[rate]);
+    }
+    return true;
+}
+
+static struct sample take_sample(const struct trial *trial, size_t which, double t)
+{
+    evaluate(trial, t);
+    return (struct sample){t, trial->nodes[root(trial, which, VALUE)],
+                           trial->nodes[root(trial, which, SLOPE)]};
+}
+
+static double unexplained_change(struct sample a, struct sample b)
+{
+    return fabs(b.value - a.value - (b.t - a.t) * (a.slope + b.slope) / 2);
+}
+
+/* Pieces of different solutions, as atan(tan(t)) has, meet the equations too. Only a jump keeps a
+ * change that the slopes do not explain as the interval shrinks. */
+static bool is_continuous(const struct trial *trial, size_t which, double from, double to)
+{
+    struct sample a = take_sample(trial, which, from), b = take_sample(trial, which, to);
+    const double small = 1e-6 * (fabs(a.value) + fabs(b.value) + unexplained_change(a, b));
+    for (int i = 0; i < HALVINGS; i++) {
+        if (!(unexplained_change(a, b) > small))
+            return true;
+        const struct sample middle = take_sample(trial, which, (a.t + b.t) / 2);
+        if (!isfinite(middle.value))
+            break;
+        if (unexplained_change(a, middle) > unexplained_change(middle, b))
+            b = middle;
+        else
+            a = middle;
+    }
+    return reject(trial, which, "jumps at %s = %g", trial->model->time.name, a.t);
+}
+
+static bool passes(const struct trial *trial)
+{
+    enum { STATES_CHECKED_FOR_JUMPS = 16, EARLY_SAMPLES = 12 };
+    const double from = values_from(trial->values), to = values_to(trial->values);
+    const double length = isnan(to) ? 1 : to - from;
+    bool holds = meets_conditions(trial);
+    /* Uneven times, lest they all fall on the zeros of a wrong term; and early ones, for
+     * transients. */
+    for (int i = 1; holds && i <= EARLY_SAMPLES; i++)
+        holds = meets_equations(trial, from + length * pow(0.17, i));
+    double last = from;
+    for (int i = 1; holds && i <= SAMPLES; i++) {
+        const double t = from + length * (i - 0.5 - 0.49 * sin(i)) / SAMPLES;
+        holds = meets_equations(trial, t);
+        for (size_t k = 0;
+             holds && k < trial->model->checks->exact_count && k < STATES_CHECKED_FOR_JUMPS; k++)
+            holds = is_continuous(trial, k, last, i < SAMPLES ? t : from + length);
+        last = t;
+    }
+    return holds;
+}
+
+bool model_check_exact(const struct model *model, const struct values *values, struct notes *notes)
+{
+    const size_t count = model->checks->exact.count;
+    double *scratch = model->exact ? calloc(2 * count, sizeof *scratch) : NULL;
+    const bool holds = scratch && passes(&(struct trial){.model = model,
+                                                         .values = values,
+                                                         .nodes = scratch,
+                                                         .errors = scratch + count,
+                                                         .notes = notes});
+    free(scratch);
+    return holds;
+}

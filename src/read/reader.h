@@ -1,0 +1,74 @@
+/* The state of reading one model, shared by the steps of that. */
+#ifndef KUTTA_READ_READER_H
+#define KUTTA_READ_READER_H
+
+#include "model/draft.h"
+#include "read/read.h"
+#include "read/scope.h"
+
+/* A statement in its place among all the files of a model. */
+struct line {
+    struct statement statement;
+    /* Where two give the same thing the lower rank wins: an including file over the included one,
+     * and within a file a single statement over a `for`. */
+    size_t rank;
+    bool is_condition;
+    const struct binding **repeats; /* once for each pass of its loops */
+    size_t repeat_count;
+};
+
+struct reader {
+    struct translator translator; /* its arena ends with the reading */
+    struct draft draft;
+    const struct read_options *options;
+    struct line *lines;
+    size_t line_count;
+
+    struct scope scope;
+    struct name **parameters;
+    size_t parameter_count;
+    struct text key;
+
+    struct name **open; /* the definitions and functions being translated, outermost first */
+    size_t open_count;
+    expr start; /* where the conditions are; EXPR_NONE until one is seen */
+    struct place start_place;
+};
+
+static inline bool reader_ok(const struct reader *reader)
+{
+    return reader->translator.status == KUTTA_OK;
+}
+
+#define reader_fail(reader, ...) translator_fail(&(reader)->translator, __VA_ARGS__)
+
+/* declare.c: finds every name and what kind it is, and numbers the parameters and unknowns. */
+void declare_names(struct reader *reader);
+
+/* A draft's entry with the name and the place filled in. */
+struct entry entry_for(struct reader *reader, const struct name *name);
+
+/* The line of this kind that wins, or NULL; two of one rank are an error. */
+const struct line *single_line(struct reader *reader, enum statement_kind kind, const char *word);
+
+/* resolve.c: what a model's names mean in expressions. */
+extern const struct dialect model_dialect;
+
+/* Works out the indices, and leaves the key in reader->key. NULL if it is not declared. */
+struct name *look_up(struct reader *reader, const struct syntax *name,
+                     const struct binding *bindings);
+
+/* A definition's value, or a parameter's formula. */
+expr translate_formula_of(struct reader *reader, struct name *name);
+
+/* Whether the call's one argument is the independent variable, as in x'(t). */
+bool is_at_time(const struct reader *reader, const struct syntax *call);
+
+/* Whether two points are the same. If only their values say so, the parameters in them are fixed.
+ */
+bool same_point(struct reader *reader, expr a, expr b);
+
+/* describe.c: turns the statements into the draft. */
+void describe_model(struct reader *reader);
+
+#endif
