@@ -229,6 +229,10 @@ libcommands_la_SOURCES += \
 	src/cli/options.c src/cli/options.h \
 	src/cli/parse.c src/cli/parse.h
 
+bin_PROGRAMS = kutta
+kutta_SOURCES = src/cli/main.c
+kutta_LDADD = libcommands.la libcore.la
+
 # ---- Tests
 
 check_LTLIBRARIES = tests/libsupport.la
@@ -258,6 +262,9 @@ check_PROGRAMS += tests/method_test tests/solve_test
 # tests of report
 
 # tests of the commands
+check_PROGRAMS += tests/cli_test
+check_PROGRAMS += tests/run_test
+check_PROGRAMS += tests/table_test
 
 clean-local:
 	rm -rf tests/cache

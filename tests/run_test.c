@@ -1,0 +1,211 @@
+/* kutta run: its numbers, its settings, and what becomes of its output. */
+#include "support/command.h"
+#include "support/reference.h"
+
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+static void write_decay(void)
+{
+    write_file("decay.model", "param a = 1, b = 1, c = 3*b\n"
+                              "x' = -a*x\n"
+                              "x(0) = c\n"
+                              "output rate = x', sum_ab = a + b\n"
+                              "span t = 0 .. 1\n");
+}
+
+static void the_double_pendulum_matches_its_references(void)
+{
+    static const struct {
+        const char *reference, *options;
+        double bound;
+    } cases[] = {
+        {"double_pendulum_nonlinear", "--method rkf45 --rtol 1e-14 --atol 1e-14", 1e-9},
+        {"double_pendulum_nonlinear", "--method rk8pd --rtol 1e-13 --atol 1e-13", 1e-9},
+        {"double_pendulum_nonlinear", "--method bsimp --rtol 1e-13 --atol 1e-13", 1e-9},
+        {"double_pendulum_linear", "--form linear --rtol 1e-13 --atol 1e-13", 1e-9},
+        {"double_pendulum_linear", "--form analytic", 1e-12},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct table reference = reference_load(cases[i].reference);
+        const struct table seen =
+            kutta_table("run double_pendulum --every 0.1 %s", cases[i].options);
+        check_near(reference_gap(&seen, &reference, NULL), 0, cases[i].bound, cases[i].options);
+        table_free(&reference);
+    }
+}
+
+static void robertson_runs_over_a_logarithmic_list(void)
+{
+    const struct table table =
+        kutta_table("run robertson --method bsimp --at 1e-5:1e11:200:log --atol 1e-20");
+    check(table.row_count == 200, "%zu rows", table.row_count);
+    check_near(cell(&table, 0, "t"), 1e-5, 0, "the first time");
+    check_near(log10(cell(&table, 100, "t")), -5 + 16 * 100.0 / 199, 1e-13, "a middle time");
+    check_near(cell(&table, -1, "t"), 1e11, 0, "the last time");
+    check_near(cell(&table, -1, "y1") / 2.0833401497012942e-8, 1, 1e-6, "y1");
+    check_near(cell(&table, -1, "y2") / 8.3333607703347834e-14, 1, 1e-6, "y2");
+}
+
+static void lists_fall_on_exact_decimals(void)
+{
+    static const struct {
+        const char *list, *times;
+    } cases[] = {
+        {"0:0.4:5", "t\n0\n0.1\n0.2\n0.3\n0.4\n"},
+        {"1:16:5:log", "t\n1\n2\n4\n8\n16\n"},
+        {"3e-3:3:4:log", "t\n0.003\n0.03\n0.3\n3\n"},
+        {"min(a,0.5),2*a,3:4:2", "t\n0.5\n2\n3\n4\n"},
+    };
+    write_decay();
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        check_contains(kutta("run decay.model --columns t --at %s", cases[i].list).out,
+                       cases[i].times);
+}
+
+static void settings_follow_each_other_in_any_order(void)
+{
+    static const struct {
+        const char *options;
+        double start, sum;
+    } cases[] = {
+        {"--set b=2", 6, 3},
+        {"--set a=c --set b=2", 6, 8},
+        {"--set b=2 --set a=c", 6, 8},
+        {"--set x=a+c --set a=b/2,b=4", 14, 6},
+        {"--set c=c/2 --set b=4", 6, 5},
+        {"--set b=7 --set b=2", 6, 3},
+    };
+    write_decay();
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const struct table table = kutta_table("run decay.model --at 0 %s", cases[i].options);
+        check_near(cell(&table, 0, "x"), cases[i].start, 0, cases[i].options);
+        check_near(cell(&table, 0, "sum_ab"), cases[i].sum, 0, cases[i].options);
+    }
+    check_refused(kutta("run decay.model --set b=c"), "circular");
+}
+
+static void settings_and_the_end_follow_what_is_varied(void)
+{
+    write_decay();
+    const struct outcome outcome =
+        kutta("run decay.model --set b=2*a --vary a=1,2 --to 1/a --after 1/a "
+              "--methods rkf45,rk8pd");
+    check_contains(outcome.out, "a,method,t,x,rate,sum_ab\n1,rkf45,1,");
+    const struct table table = csv_table(outcome.out);
+    check(table.row_count == 4, "%zu rows", table.row_count);
+    check_contains(cell_text(&table, 3, "method"), "rk8pd");
+    check_near(cell(&table, 3, "t"), 0.5, 0, "the end for a = 2");
+    check_near(cell(&table, 3, "x"), 12 / M_E, 1e-9, "x for a = 2");
+}
+
+static void the_last_variation_runs_fastest(void)
+{
+    write_decay();
+    check_contains(
+        kutta("run decay.model --vary a=1,2 --vary x=5:6:2 --at 0 --columns a,x_start,x").out,
+        "a,x_start,x\n1,5,5\n1,6,6\n2,5,5\n2,6,6\n");
+}
+
+static void each_form_solves_its_own_equation(void)
+{
+    const double rate = sqrt(9.81);
+    const struct table solved = kutta_table("run pendulum --at 2 --columns theta,energy");
+    const struct table exact =
+        kutta_table("run pendulum --at 2 --form exact --columns energy,theta");
+    check_near(cell(&exact, 0, "theta"), cell(&solved, 0, "theta"), 1e-8, "the exact form");
+    check_near(cell(&exact, 0, "energy"), -9.81 * cos(1), 1e-12, "the exact form's energy");
+    const struct table small = kutta_table("run pendulum --at 2 --form linear");
+    check_near(cell(&small, 0, "theta"), cos(2 * rate), 1e-8, "the linear form");
+    const struct table upright = kutta_table(
+        "run pendulum --at 1 --form analytic --about theta=pi --set theta=pi --set theta'=0.01");
+    check_near(cell(&upright, 0, "theta"), M_PI + 0.01 * sinh(rate) / rate, 1e-12, "upright");
+}
+
+static void a_partial_exact_solution_gives_only_its_columns(void)
+{
+    write_file("half.model", "x' = -x\ny' = x*y\nx(0) = 1, y(0) = 1\nexact x = exp(-t)\n");
+    check_contains(kutta("run half.model --form exact --at 0,1").out, "t,x\n0,1\n1,0.36787944");
+    check_refused(kutta("run half.model --form exact --to 1 --columns y"), "does not give y");
+}
+
+static void a_failed_run_keeps_its_rows(void)
+{
+    write_file("blow.model", "param k = 1\nx' = k*x^2\nx(0) = 1\nspan t = 0 .. 2\n");
+    const struct outcome single = kutta("run blow.model --every 0.4 -o rows.csv");
+    check_status(single, 1);
+    check_contains(single.err, "t = ");
+    const struct table rows = csv_table(file_text("rows.csv"));
+    check_near(cell(&rows, -1, "x"), 5, 1e-7, "x at t = 0.8");
+
+    const struct outcome several = kutta("run blow.model --every 0.4 --vary k=1,-1");
+    check_status(several, 1);
+    check_contains(several.err, "k = 1: ");
+    const struct table both = csv_table(several.out);
+    check_near(cell(&both, -1, "x"), 1.0 / 3, 1e-9, "the curve after the one that failed");
+    check_contains(kutta("run blow.model --format json").out, "\n}\n");
+}
+
+static void no_output_replaces_an_input_or_follows_a_refusal(void)
+{
+    write_decay();
+    write_file("outer.model", "include \"decay.model\"\n");
+    check(symlink("decay.model", "link.csv") == 0, "cannot make a link");
+    check_refused(kutta("run decay.model -o ./decay.model"), "would replace the input");
+    check_refused(kutta("run outer.model -o link.csv"), "would replace the input");
+    check_contains(file_text("decay.model"), "x' = -a*x");
+
+    write_file("old.csv", "precious");
+    check_refused(kutta("run decay.model --step -1 --rtol 1 -o old.csv"), "--step");
+    check_contains(file_text("old.csv"), "precious");
+}
+
+static void a_failed_write_is_exit_status_one(void)
+{
+    const struct outcome lost = kutta("run lorenz -o missing/rows.csv");
+    check_status(lost, 1);
+    check_contains(lost.err, "cannot write missing/rows.csv");
+
+    write_file("locked", "");
+    const int unwritable = open("locked", O_RDONLY | O_CLOEXEC);
+    const struct outcome refused = kutta_into(unwritable, "methods");
+    check_status(refused, 1);
+    check_contains(refused.err, "standard output");
+    close(unwritable);
+}
+
+/* The run would take hours if it went on. */
+static void a_closed_pipe_ends_the_run_quietly(void)
+{
+    int ends[2];
+    if (!check(pipe(ends) == 0, "cannot make a pipe"))
+        return;
+    close(ends[0]);
+    const struct outcome outcome = kutta_into(ends[1], "run lorenz --to 9e6 --every 0.01");
+    close(ends[1]);
+    check_status(outcome, 1);
+    check(!*outcome.err, "it said: %s", outcome.err);
+}
+
+int main(void)
+{
+    const struct test tests[] = {
+        TEST(the_double_pendulum_matches_its_references),
+        TEST(robertson_runs_over_a_logarithmic_list),
+        TEST(lists_fall_on_exact_decimals),
+        TEST(settings_follow_each_other_in_any_order),
+        TEST(settings_and_the_end_follow_what_is_varied),
+        TEST(the_last_variation_runs_fastest),
+        TEST(each_form_solves_its_own_equation),
+        TEST(a_partial_exact_solution_gives_only_its_columns),
+        TEST(a_failed_run_keeps_its_rows),
+        TEST(no_output_replaces_an_input_or_follows_a_refusal),
+        TEST(a_failed_write_is_exit_status_one),
+        TEST(a_closed_pipe_ends_the_run_quietly),
+    };
+    return tap_run(tests, COUNT_OF(tests));
+}
