@@ -253,6 +253,8 @@ check_PROGRAMS = tests/base_test
 # tests of expr, model and read
 
 # tests of eval
+check_PROGRAMS += tests/api_test tests/cache_test tests/engine_test tests/load_test
+tests_api_test_LDADD = libkutta.la $(GSL_LIBS)
 
 # tests of method and solve
 check_PROGRAMS += tests/method_test tests/solve_test

@@ -11,7 +11,7 @@
  * the compiler will take never costs more than twice the best choice. */
 enum {
     COMPILER_START_WORK = 25000000,
-    COMPILER_WORK_PER_STEP = 80000,
+    COMPILER_WORK_PER_STEP = 40000,
     COMPILES_PER_LOOKUP = 32, /* looking in the cache is this much cheaper */
     CALL_WORK = 4,
     WORK_PER_REPORT = 100000,
