@@ -238,6 +238,7 @@ kutta_LDADD = libcommands.la libcore.la
 check_LTLIBRARIES = tests/libsupport.la
 tests_libsupport_la_SOURCES = \
 	tests/support/command.c tests/support/command.h \
+	tests/support/models.c tests/support/models.h \
 	tests/support/problems.c tests/support/problems.h \
 	tests/support/reference.c tests/support/reference.h \
 	tests/support/random_expr.c tests/support/random_expr.h \
@@ -251,6 +252,7 @@ TESTS = $(check_PROGRAMS)
 check_PROGRAMS = tests/base_test
 
 # tests of expr, model and read
+check_PROGRAMS += tests/expr_test tests/language_test tests/mistakes_test
 
 # tests of eval
 check_PROGRAMS += tests/api_test tests/cache_test tests/engine_test tests/load_test

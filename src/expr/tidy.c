@@ -13,20 +13,22 @@ struct tidier {
     struct graph *graph;
     const struct tidy_rules *rules;
     struct ring ring;
+    struct poly one;
 };
 
 struct expansion {
     expr id;
     struct poly poly;
+    struct poly outside; /* one term, which times `core` is the whole */
+    expr core;
     bool varies;
     bool opens; /* as a sum, it is multiplied out */
 };
 
+/* Signs, numbers and other lone factors are peeled off, so that 2*(a + b) and (a + b) are alike. */
 static struct poly as_atom(struct tidier *t, const struct expansion *e)
 {
-    const struct expr_node node = expr_node(t->graph, e->id);
-    return node.op == OP_NEG ? poly_term(&t->ring, -1, node.args[0])
-                             : poly_term(&t->ring, 1, e->id);
+    return poly_multiply(&t->ring, e->outside, poly_term(&t->ring, 1, e->core));
 }
 
 /* A sum that stays shut is still spread over a constant, as in g*(y1 + y2). */
@@ -57,6 +59,9 @@ static void expand_node(struct tidier *t, const struct walk *walk, size_t at, st
     struct ring *ring = &t->ring;
     *e = (struct expansion){.id = walk->ids[at], .varies = node->uses & ~t->rules->constant_groups};
 
+    e->core = e->id;
+    e->outside = t->one;
+
     double power;
     if (node->op == OP_NUMBER) {
         e->poly = poly_term(ring, node->value, EXPR_ONE);
@@ -64,6 +69,8 @@ static void expand_node(struct tidier *t, const struct walk *walk, size_t at, st
         ring_add_poly(ring, -1, a->poly);
         e->poly = ring_take(ring);
         e->opens = a->opens;
+        e->core = a->core;
+        e->outside = poly_multiply(ring, a->outside, poly_term(ring, -1, EXPR_ONE));
     } else if (node->op == OP_ADD || node->op == OP_SUB) {
         ring_add_poly(ring, 1, a->poly);
         ring_add_poly(ring, node->op == OP_ADD ? 1 : -1, b->poly);
@@ -74,6 +81,11 @@ static void expand_node(struct tidier *t, const struct walk *walk, size_t at, st
         e->poly =
             poly_multiply(ring, left, node->op == OP_MUL ? as_factor(t, b, a) : raise(t, b, -1));
         e->opens = a->opens || (b->opens && node->op == OP_MUL);
+        const struct expansion *sum = a->poly.count > 1 ? a : b, *lone = sum == a ? b : a;
+        if (node->op == OP_MUL && sum->poly.count > 1 && lone->poly.count == 1) {
+            e->core = sum->core;
+            e->outside = poly_multiply(ring, sum->outside, lone->poly);
+        }
     } else if (node->op == OP_POW && expr_is_number(t->graph, b->id, &power) &&
                power == floor(power) && fabs(power) <= LARGEST_TERM_POWER) {
         e->poly = raise(t, a, (int)power);
@@ -93,6 +105,7 @@ static struct poly *expand(struct tidier *t, const expr *roots, size_t count)
     struct expansion *all = ARENA_NEW(&t->ring.arena, struct expansion, walk.count + 1);
     struct poly *polys = ARENA_NEW(&t->ring.arena, struct poly, count);
     t->ring.failed |= !all || !polys;
+    t->one = poly_term(&t->ring, 1, EXPR_ONE);
     for (size_t i = 0; i < walk.count && !t->ring.failed; i++)
         expand_node(t, &walk, i, all);
     for (size_t i = 0; i < count && !t->ring.failed; i++)

@@ -47,6 +47,18 @@ static void drop_orders(const struct draft *draft, expr *roots, size_t count, si
                  &(struct orders){draft->coordinate_count, lowest});
 }
 
+/* sum + more, term by term, so that it reads without brackets. */
+static expr append_terms(struct graph *graph, expr sum, expr more, int depth)
+{
+    enum { MOST_TERMS = 64 };
+    const double sign = expr_node(graph, more).op == OP_NEG ? -1 : 1;
+    const struct expr_node node = expr_node(graph, expr_scale(graph, sign, more));
+    if ((node.op != OP_ADD && node.op != OP_SUB) || depth == MOST_TERMS)
+        return expr_add(graph, sum, more);
+    const expr most = append_terms(graph, sum, expr_scale(graph, sign, node.args[0]), depth + 1);
+    return expr_add(graph, most, expr_scale(graph, node.op == OP_ADD ? sign : -sign, node.args[1]));
+}
+
 /* L = moving - still, where `still` gathers the terms without velocities: the potential. */
 struct parts {
     expr moving, still;
@@ -178,7 +190,7 @@ static void store_mechanics(struct draft *draft, struct parts parts, const expr 
         for (size_t j = 0; j < n; j++)
             inertial[i] = expr_add(graph, inertial[i],
                                    expr_mul(graph, mass[i * n + j], derivative(draft, j, 2)));
-        inertial[i] = expr_add(graph, inertial[i], bias[i]);
+        inertial[i] = append_terms(graph, inertial[i], bias[i], 0);
         bias[i] = expr_sub(graph, bias[i], at_rest[i]);
         at_rest[i] = expr_add(graph, at_rest[i], draft->gravity[i]);
         energy = expr_add(graph, energy, expr_mul(graph, momenta[i], derivative(draft, i, 1)));
@@ -186,7 +198,8 @@ static void store_mechanics(struct draft *draft, struct parts parts, const expr 
     tidy(draft, bias, n);
     energy = expr_sub(graph, energy, parts.moving);
     tidy(draft, &energy, 1);
-    conserved->energy = expr_add(graph, energy, parts.still);
+    tidy(draft, &parts.still, 1);
+    conserved->energy = append_terms(graph, energy, parts.still, 0);
     *mechanics = (struct mechanics){.count = n,
                                     .mass = mass,
                                     .velocity_force = bias,
@@ -225,7 +238,7 @@ kutta_status derive_lagrange(struct draft *draft, expr lagrangian, struct place 
     if (highest <= 1)
         store_mechanics(draft, parts, momenta, inertial, conserved);
     for (size_t i = 0; i < n; i++)
-        add_equation(draft, expr_add(draft->model->graph, inertial[i], slopes[i]), EXPR_ZERO,
+        add_equation(draft, append_terms(draft->model->graph, inertial[i], slopes[i], 0), EXPR_ZERO,
                      place);
     if (draft->mechanics)
         draft->gravity = draft->mechanics->gravity;

@@ -50,6 +50,8 @@ static bool claim(struct reader *reader, const struct line *line, const struct b
     for (int i = 0; i < left->primes; i++)
         text_add_char(key, '\'');
     const struct name *first = scope_find(&reader->scope, text_string(key));
+    if (first && first->rank == line->rank && left->is_call)
+        translate(&reader->translator, left, bindings); /* a second point is another mistake */
     if (first && first->rank == line->rank)
         reader_fail(reader, left->place, "doubled %s: the first is at %s:%d", first->key,
                     first->place.source->path, place_line(first->place));

@@ -53,8 +53,6 @@ static void refuse_after_operand(struct parser *parser, const char *expected)
                     "an operator is missing before %.*s\nA product needs its *, as in %.*s*%.*s",
                     (int)token->length, text + token->offset, (int)last->length,
                     text + last->offset, (int)token->length, text + token->offset);
-    else if (token->kind == TOKEN_EQUAL && strcmp(expected, "=") == 0)
-        parser_fail(parser, "expected =, not ==\nAn equation has one equals sign; == compares.");
     else
         parser_refuse(parser, expected);
 }

@@ -184,6 +184,10 @@ static void parse_item(struct parser *parser, const struct word *word, struct st
     if (word->shape == NAME ||
         (word->shape == OPTIONAL_VALUE && parser->token->kind != TOKEN_ASSIGN))
         return;
+    if (parser->status == KUTTA_OK && parser->token->kind != TOKEN_ASSIGN &&
+        item->left->kind == SYNTAX_CHAIN && item->left->operands->next &&
+        item->left->operands->next->joiner == TOKEN_EQUAL)
+        parser_fail(parser, "this is a comparison\nAn equation has one equals sign.");
     parser_expect(parser, TOKEN_ASSIGN, "=");
     if (word->shape == NAMED_TEXT)
         item->text = parse_text(parser);
