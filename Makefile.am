@@ -154,6 +154,7 @@ libcore_la_SOURCES += \
 # analysis
 libcore_la_SOURCES += \
 	src/analysis/closed_form.c src/analysis/closed_form.h \
+	src/analysis/compare.c src/analysis/compare.h \
 	src/analysis/equilibrium.c src/analysis/equilibrium.h \
 	src/analysis/exponential.c src/analysis/exponential.h \
 	src/analysis/forcing.c src/analysis/forcing.h \
@@ -163,10 +164,13 @@ libcore_la_SOURCES += \
 	src/analysis/linearize.c src/analysis/linearize.h \
 	src/analysis/matrix.c src/analysis/matrix.h \
 	src/analysis/numeral.c src/analysis/numeral.h \
+	src/analysis/parting.c src/analysis/parting.h \
+	src/analysis/reference.c src/analysis/reference.h \
 	src/analysis/settle.c src/analysis/settle.h \
 	src/analysis/signal.c src/analysis/signal.h \
 	src/analysis/spectrum.c src/analysis/spectrum.h \
-	src/analysis/steady.c src/analysis/steady.h
+	src/analysis/steady.c src/analysis/steady.h \
+	src/analysis/survey.c src/analysis/survey.h
 
 lib_LTLIBRARIES = libkutta.la
 libkutta_la_SOURCES =
@@ -208,6 +212,11 @@ libcommands_la_SOURCES += \
 libcommands_la_SOURCES += \
 	src/job/columns.c src/job/columns.h \
 	src/job/commands.c \
+	src/job/compare.c src/job/compare.h \
+	src/job/compare_errors.c \
+	src/job/compare_findings.c \
+	src/job/compare_motions.c \
+	src/job/compare_tables.c \
 	src/job/curves.c src/job/curves.h \
 	src/job/destination.c src/job/destination.h \
 	src/job/job.h \
@@ -269,14 +278,36 @@ check_PROGRAMS += tests/method_test tests/solve_test
 check_PROGRAMS += tests/cli_test
 check_PROGRAMS += tests/run_test
 check_PROGRAMS += tests/table_test
+check_PROGRAMS += tests/compare_test
 
 clean-local:
 	rm -rf tests/cache
 
+# Builds a user's program against the installed library, as the manual says to.
+installcheck-local:
+	$(CC) $(CFLAGS) $(LDFLAGS) -o installed_user$(EXEEXT) $(srcdir)/tests/install/user.c \
+		$$(PKG_CONFIG_PATH='$(pkgconfigdir)':$$PKG_CONFIG_PATH $(PKG_CONFIG) --cflags --libs kutta)
+	LD_LIBRARY_PATH='$(libdir)':$$LD_LIBRARY_PATH ./installed_user$(EXEEXT)
+	rm -f installed_user$(EXEEXT)
+	'$(bindir)/kutta$(EXEEXT)' run pendulum --at 1
+
+# ---- Benchmarks
+
+# scripts/bench/run says how to add one.
+EXTRA_PROGRAMS = scripts/bench/rhs
+scripts_bench_rhs_LDADD = libcore.la
+MOSTLYCLEANFILES += $(EXTRA_PROGRAMS)
+
+.PHONY: bench
+bench: all $(EXTRA_PROGRAMS)
+	$(srcdir)/scripts/bench/run $(BENCH)
+
 # ---- Distribution
 
-EXTRA_DIST = README.md doc models scripts tests/data
+EXTRA_DIST = README.md doc models scripts tests/data tests/install
 
 dist-hook:
+	cd $(distdir)/scripts/bench && chmod -R u+w . && rm -rf .deps .libs .dirstamp *.$(OBJEXT)
+	cd $(distdir) && rm -f $(EXTRA_PROGRAMS)
 	if test -f $(srcdir)/configure.real; then \
 		cp -f $(srcdir)/configure.real $(distdir)/configure; fi

@@ -66,6 +66,23 @@ void text_printf(struct text *text, const char *format, ...)
     va_end(args);
 }
 
+void text_add_wrapped(struct text *text, const char *prose, int indent)
+{
+    enum { LINE_WIDTH = 80 };
+    for (int column = indent; *prose; prose += strspn(prose, " ")) {
+        const size_t length = strcspn(prose, " ");
+        const int width = (int)utf8_count(prose, length);
+        if (column > indent && column + 1 + width > LINE_WIDTH) {
+            text_printf(text, "\n%*s", indent, "");
+            column = indent;
+        }
+        text_printf(text, "%s%.*s", column > indent ? " " : "", (int)length, prose);
+        column += width + (column > indent);
+        prose += length;
+    }
+    text_add_char(text, '\n');
+}
+
 const char *text_string(const struct text *text)
 {
     return text->data && text->length ? text->data : "";

@@ -22,6 +22,10 @@ void text_add_char(struct text *text, char c);
 void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_vprintf(struct text *text, const char *format, va_list args) PRINTF_LIKE(2, 0);
 
+/* Continues a line that has reached column `indent`, breaking it at spaces to fit a terminal, and
+ * ends it. */
+void text_add_wrapped(struct text *text, const char *prose, int indent);
+
 /* Never NULL; valid until the text next changes. */
 const char *text_string(const struct text *text);
 void text_clear(struct text *text);

@@ -4,23 +4,7 @@
 
 #include <string.h>
 
-enum { LINE_WIDTH = 80, TERM_WIDTH = 21 };
-
-/* Continues a line that has reached column `indent`, breaking it at spaces. */
-static void add_wrapped(struct text *out, const char *prose, int indent)
-{
-    for (int column = indent; *prose; prose += strspn(prose, " ")) {
-        const int length = (int)strcspn(prose, " ");
-        if (column > indent && column + 1 + length > LINE_WIDTH) {
-            text_printf(out, "\n%*s", indent, "");
-            column = indent;
-        }
-        text_printf(out, "%s%.*s", column > indent ? " " : "", length, prose);
-        column += length + (column > indent);
-        prose += length;
-    }
-    text_add_char(out, '\n');
-}
+enum { TERM_WIDTH = 21 };
 
 /* Ends a term that began at `start`, and sets its meaning beside or below it. */
 static void add_meaning(struct text *out, size_t start, const char *meaning)
@@ -30,14 +14,14 @@ static void add_meaning(struct text *out, size_t start, const char *meaning)
         text_printf(out, "\n%*s", TERM_WIDTH, "");
     else
         text_printf(out, "%*s", TERM_WIDTH - used, "");
-    add_wrapped(out, meaning, TERM_WIDTH);
+    text_add_wrapped(out, meaning, TERM_WIDTH);
 }
 
 static void add_example(struct text *out, const struct command *command, struct example example)
 {
     text_printf(out, "  kutta %s%s%s\n      ", command->name, *example.arguments ? " " : "",
                 example.arguments);
-    add_wrapped(out, example.purpose, 6);
+    text_add_wrapped(out, example.purpose, 6);
 }
 
 static void add_program_help(struct text *out)
@@ -54,12 +38,13 @@ static void add_program_help(struct text *out)
     for (size_t i = 0; commands[i]; i++)
         add_example(out, commands[i], commands[i]->examples[0]);
     text_add_char(out, '\n');
-    add_wrapped(out,
-                "MODEL is the path of a .model or .c file, or the name of a bundled model. "
-                "\"kutta COMMAND --help\" gives a command's options, and \"kutta --version\" the "
-                "version. The exit status is 0 when done, 1 if the computation or a write failed, "
-                "and 2 for bad usage or input.",
-                0);
+    text_add_wrapped(
+        out,
+        "MODEL is the path of a .model or .c file, or the name of a bundled model. "
+        "\"kutta COMMAND --help\" gives a command's options, and \"kutta --version\" the "
+        "version. The exit status is 0 when done, 1 if the computation or a write failed, "
+        "and 2 for bad usage or input.",
+        0);
 }
 
 static void add_option(struct text *out, const struct option *option, const struct command *command)
@@ -76,7 +61,7 @@ static void add_command_help(struct text *out, const struct command *command)
 {
     text_printf(out, "Usage: kutta %s%s%s [OPTION]...\n\n", command->name,
                 command->argument ? " " : "", command->argument ? command->argument : "");
-    add_wrapped(out, command->description, 0);
+    text_add_wrapped(out, command->description, 0);
     text_add(out, "\nOptions:\n");
     for (const struct option *option = options; option->name; option++)
         if (command->options & option->set)

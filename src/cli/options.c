@@ -37,7 +37,7 @@ const struct option options[] = {
     {"--to", "T", OPTION_TEXT, TAKES_END, MEMBER(to),
      .help = "End at T, not where the model's span ends."},
     {"--after", "T", OPTION_TEXT, TAKES_ROWS, MEMBER(after), .help = "Drop the rows before T."},
-    {"--every", "DT", OPTION_TEXT, TAKES_ROWS, MEMBER(every),
+    {"--every", "DT", OPTION_TEXT, TAKES_EVERY, MEMBER(every),
      .help = "A row every DT, or with \"step\" at the solver's own steps. By default, each step of "
              "a fixed-step run, else 1,001 even rows."},
     {"--at", "LIST", OPTION_TEXT, TAKES_ROWS, MEMBER(at), .help = "Rows at these times only."},

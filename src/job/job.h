@@ -48,13 +48,14 @@ enum option_set {
     TAKES_END = 1 << 1,    /* --to */
     TAKES_ABOUT = 1 << 2,  /* --about */
     TAKES_SOLVER = 1 << 3, /* --method, --methods, --step, --rtol, --atol, --max-steps */
-    TAKES_ROWS = 1 << 4,   /* --after, --every, --at */
+    TAKES_ROWS = 1 << 4,   /* --after, --at */
     TAKES_VARY = 1 << 5,   /* --vary */
     TAKES_FORM = 1 << 6,   /* --form */
     TAKES_OUTPUT = 1 << 7, /* -o */
     TAKES_FORMAT = 1 << 8, /* --format */
     TAKES_DIGITS = 1 << 9, /* --digits */
     TAKES_SHAPE = 1 << 10, /* --columns, --degrees, --wrap, --wide */
+    TAKES_EVERY = 1 << 11, /* --every */
 };
 
 struct example {
@@ -78,6 +79,7 @@ struct command {
 
 /* Each is defined in the file of its name. */
 extern const struct command run_command;
+extern const struct command compare_command;
 extern const struct command methods_command;
 extern const struct command models_command;
 

@@ -65,8 +65,8 @@ const struct command run_command = {
           "A stiff problem over sixteen decades."},
          {"pendulum --methods rk4,rkf45 --step 0.1 --wide --digits 7 -o t.tex",
           "A LaTeX table of two methods, the exact values and the errors."}},
-    .options = TAKES_MODEL | TAKES_END | TAKES_ABOUT | TAKES_SOLVER | TAKES_ROWS | TAKES_VARY |
-               TAKES_FORM | TAKES_OUTPUT | TAKES_FORMAT | TAKES_DIGITS | TAKES_SHAPE,
+    .options = TAKES_MODEL | TAKES_END | TAKES_ABOUT | TAKES_SOLVER | TAKES_ROWS | TAKES_EVERY |
+               TAKES_VARY | TAKES_FORM | TAKES_OUTPUT | TAKES_FORMAT | TAKES_DIGITS | TAKES_SHAPE,
     .formats = TABLE_FORMATS,
     .default_format = FORMAT_CSV,
     .run = run,

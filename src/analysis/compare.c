@@ -1,0 +1,342 @@
+#include "analysis/compare.h"
+
+#include "base/number.h"
+
+#include <time.h>
+
+/* Rows cost a stiff method dearly when there are many states, so such models get fewer. */
+enum { MANY_STATES = 20, FEW_ROWS = 250, USUAL_ROWS = 1000, MOST_ROWS = 10000 };
+enum { USUAL_STEPS = 2000, LEAST_BUDGET = 100000, CELL_LIMIT = 5000000 };
+
+/* The largest of 1, 2 and 5 times a power of ten that is no more than `limit`. */
+static double round_spacing(double limit)
+{
+    const double exponent = floor(log10(limit * (1 + 1e-12)));
+    const double unit = pow(10, fabs(exponent));
+    const double lead = (exponent < 0 ? limit * unit : limit / unit) * (1 + 1e-12);
+    const double digit = lead >= 5 ? 5 : lead >= 2 ? 2 : 1;
+    return exponent < 0 ? digit / unit : digit * unit;
+}
+
+static double span_length(const struct values *values)
+{
+    return fabs(values_to(values) - values_from(values));
+}
+
+static kutta_status space_times_evenly(struct comparison *comparison, const struct values *values,
+                                       double spacing, kutta_error *err)
+{
+    const struct module *module = comparison->module;
+    const struct output_times request = {.kind = TIMES_EVERY, .every = spacing};
+    struct schedule schedule = {0};
+    kutta_status status = schedule_init(&schedule, module, values, &request, err);
+    const size_t limit = CELL_LIMIT / (1 + module->state_count);
+    if (status == KUTTA_OK && schedule.count > limit)
+        status = fail_input(err,
+                            "--every %s gives more than the %zu rows that a comparison of this "
+                            "model can hold; take a larger spacing",
+                            number_text(spacing).chars, limit);
+    if (status == KUTTA_OK) {
+        double *list = ARENA_NEW(&comparison->arena, double, schedule.count + 1);
+        size_t count = 0;
+        while (list && schedule_next(&schedule, &list[count]))
+            count++;
+        comparison->times = (struct times){list, count};
+        status = list ? KUTTA_OK : fail_memory(err);
+    }
+    schedule_free(&schedule);
+    return status;
+}
+
+static kutta_status space_times_by_decades(struct comparison *comparison, double first, double last,
+                                           size_t count, kutta_error *err)
+{
+    double *list = ARENA_NEW(&comparison->arena, double, count + 1);
+    if (!list)
+        return fail_memory(err);
+    for (size_t i = 1; i < count; i++)
+        list[i] = first * pow(last / first, (double)(i - 1) / (double)(count - 1));
+    list[count] = last;
+    comparison->times = (struct times){list, count + 1};
+    comparison->has_log_time = true;
+    return KUTTA_OK;
+}
+
+static kutta_status choose_times(struct comparison *comparison, const struct values *values,
+                                 double every, kutta_error *err)
+{
+    if (!isnan(every))
+        return space_times_evenly(comparison, values, every, err);
+    const struct survey *survey = &comparison->nonlinear.reference.survey;
+    const size_t states = comparison->module->state_count;
+    const size_t least = states > MANY_STATES ? FEW_ROWS : USUAL_ROWS;
+    if (survey->onset > 0)
+        return space_times_by_decades(comparison, survey->onset, values_to(values), least, err);
+    const double most = fmin(MOST_ROWS, CELL_LIMIT / (3.0 * (double)(1 + states)));
+    const double rows = fmin(most, fmax((double)least, 3 * (double)survey->run.work.steps));
+    return space_times_evenly(comparison, values, round_spacing(span_length(values) / rows), err);
+}
+
+/* ---- The references */
+
+/* Whatever is missing is recorded; only a wrong request is a failure. */
+static kutta_status find_linear_forms(struct comparison *comparison, const struct values *values,
+                                      const double about[], struct notes *notes, kutta_error *err)
+{
+    kutta_error why;
+    const kutta_status status =
+        linearize(comparison->module, values, about, notes, &comparison->linearization, &why);
+    if (status == KUTTA_BAD_INPUT && about)
+        return fail_input(err, "%s", why.message);
+    if (status != KUTTA_OK || closed_form_new(comparison->linearization, values,
+                                              &comparison->closed_form, &why) != KUTTA_OK)
+        comparison->lack = arena_copy(&comparison->arena, why.message);
+    return KUTTA_OK;
+}
+
+static bool rates_agree(const struct table *rows, const gsl_odeiv2_system *a,
+                        const gsl_odeiv2_system *b, double scratch[])
+{
+    const size_t n = a->dimension;
+    double *rates_a = scratch, *rates_b = scratch + n, *size = scratch + 2 * n;
+    double *difference = scratch + 3 * n;
+    for (size_t row = 0; row < rows->row_count; row++) {
+        const double *y = rows->numbers + row * rows->column_count + 1;
+        if (a->function(row_time(rows, row), y, rates_a, a->params) != GSL_SUCCESS ||
+            b->function(row_time(rows, row), y, rates_b, b->params) != GSL_SUCCESS)
+            return false;
+        for (size_t i = 0; i < n; i++) {
+            if (!isfinite(rates_a[i] - rates_b[i]))
+                return false;
+            size[i] = fmax(size[i], fabs(rates_a[i]));
+            difference[i] = fmax(difference[i], fabs(rates_a[i] - rates_b[i]));
+        }
+    }
+    for (size_t i = 0; i < n; i++)
+        if (difference[i] > 1e-12 * size[i])
+            return false;
+    return true;
+}
+
+/* Whether the linearized motion meets the model's own equations, up to rounding. */
+static kutta_status test_linearity(struct comparison *comparison, kutta_error *err)
+{
+    const struct reference *linear = &comparison->linear.reference;
+    double *scratch = ARENA_NEW(&comparison->arena, double, 4 * comparison->module->state_count);
+    if (!scratch)
+        return fail_memory(err);
+    struct evaluator full = {0}, linearized = {0};
+    kutta_status status = module_open(comparison->module, linear->values, 0, &full, err);
+    if (status == KUTTA_OK)
+        status = module_open(linear->module, linear->values, 0, &linearized, err);
+    if (status == KUTTA_OK)
+        comparison->is_linear =
+            linear->rows.row_count > 1 &&
+            rates_agree(&linear->rows, &full.system, &linearized.system, scratch);
+    evaluator_close(&full);
+    evaluator_close(&linearized);
+    return status;
+}
+
+static kutta_status solve_references(struct comparison *comparison, struct notes *notes,
+                                     kutta_error *err)
+{
+    struct reference *linear = &comparison->linear.reference;
+    struct reference *nonlinear = &comparison->nonlinear.reference;
+    if (comparison->linearization) {
+        *linear = (struct reference){.module = comparison->linearization->module,
+                                     .values = nonlinear->values,
+                                     .closed_form = comparison->closed_form};
+        kutta_status status = survey_motion(linear->module, linear->values, &linear->survey, err);
+        if (status == KUTTA_OK)
+            status = reference_solve(linear, comparison->times, notes, err);
+        if (status == KUTTA_OK)
+            status = test_linearity(comparison, err);
+        if (status != KUTTA_OK)
+            return status;
+    }
+    if (comparison->is_linear)
+        nonlinear->closed_form = comparison->closed_form;
+    return reference_solve(nonlinear, comparison->times, notes, err);
+}
+
+/* ---- The trials */
+
+static struct solve_options trial_options(const struct comparison *comparison,
+                                          const struct compare_options *given,
+                                          const struct method *method)
+{
+    const struct reference *reference = &comparison->nonlinear.reference;
+    const double steps_needed = (double)reference->survey.run.work.steps;
+    const bool has_step = !isnan(given->step);
+    const bool has_tolerance = !isnan(given->rtol) || !isnan(given->atol);
+    const bool is_fixed =
+        has_step != has_tolerance ? has_step : method && !method->has_error_estimate;
+
+    struct solve_options options = solve_defaults();
+    options.method = method;
+    options.max_steps = given->max_steps;
+    options.times = (struct output_times){
+        .kind = TIMES_LIST, .list = comparison->times.list, .list_count = comparison->times.count};
+    if (is_fixed) {
+        const double steps = fmax(USUAL_STEPS, 5 * steps_needed);
+        options.step =
+            has_step ? given->step : round_spacing(span_length(reference->values) / steps);
+        return options;
+    }
+    options.rtol = isnan(given->rtol) ? SOLVE_DEFAULT_RTOL : given->rtol;
+    options.atol = given->atol;
+    /* An explicit method on a stiff problem would otherwise take hours to show that it is unfit. */
+    if (isnan(options.max_steps))
+        options.max_steps = fmax(LEAST_BUDGET, 100 * steps_needed);
+    return options;
+}
+
+static double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static kutta_status skip_row(void *context, const double row[], kutta_error *err)
+{
+    (void)context, (void)row, (void)err;
+    return KUTTA_OK;
+}
+
+/* Rows between the steps cost some methods more than the steps do, so the time is that of a second
+ * run without them. A multistep method stops at each row, which is part of its work. */
+static kutta_status time_trial(const struct reference *reference, struct solve_options options,
+                               struct trial *trial, kutta_error *err)
+{
+    if (!trial->run.method->is_multistep) {
+        options.times.list += options.times.list_count - 1;
+        options.times.list_count = 1;
+    }
+    options.columns = 0;
+    struct run *run;
+    kutta_status status = run_open(reference->module, reference->values, &options, &run, err);
+    if (status != KUTTA_OK)
+        return status;
+    const double started = seconds_now();
+    status = run_stream(run, skip_row, NULL, err);
+    trial->seconds = seconds_now() - started;
+    run_close(run);
+    return status;
+}
+
+static void measure_errors(const struct reference *reference, struct trial *trial)
+{
+    trial->error_count = trial->rows.row_count < reference->trusted_rows ? trial->rows.row_count
+                                                                         : reference->trusted_rows;
+    for (size_t i = 0; i < reference->module->state_count; i++) {
+        const bool is_rate = state_is_rate(reference->module, i);
+        double *largest = is_rate ? &trial->rate_error : &trial->error;
+        for (size_t row = 0; row < trial->error_count; row++) {
+            const double error =
+                fabs(row_state(&trial->rows, row, i) - row_state(&reference->rows, row, i));
+            *largest = fmax(*largest, error);
+            if (!is_rate)
+                trial->errors[row] = fmax(trial->errors[row], error);
+        }
+    }
+}
+
+static kutta_status run_trial(const struct reference *reference,
+                              const struct solve_options *options, struct trial *trial,
+                              kutta_error *err)
+{
+    const double started = seconds_now();
+    const kutta_status status = solve_as_far_as_possible(reference->module, reference->values,
+                                                         options, &trial->rows, &trial->run, err);
+    trial->seconds = seconds_now() - started;
+    if (status != KUTTA_OK)
+        return status;
+    trial->errors = ARENA_NEW(&trial->rows.arena, double, trial->rows.row_count + 1);
+    if (!trial->errors)
+        return fail_memory(err);
+    measure_errors(reference, trial);
+    return trial_failed(trial) ? KUTTA_OK : time_trial(reference, *options, trial, err);
+}
+
+static kutta_status run_trials(struct comparison *comparison, struct compared_form *form,
+                               const struct compare_options *given, unsigned columns,
+                               kutta_error *err)
+{
+    form->trials = ARENA_NEW(&comparison->arena, struct trial, given->method_count);
+    kutta_status status = form->trials ? KUTTA_OK : fail_memory(err);
+    for (size_t i = 0; status == KUTTA_OK && i < given->method_count; i++) {
+        struct solve_options options = trial_options(comparison, given, given->methods[i]);
+        options.columns = columns;
+        status = run_trial(&form->reference, &options, &form->trials[i], err);
+    }
+    return status;
+}
+
+kutta_status compare(const struct module *module, const struct values *values,
+                     const struct compare_options *options, struct notes *notes,
+                     struct comparison *comparison, kutta_error *err)
+{
+    *comparison = (struct comparison){.module = module,
+                                      .method_count = options->method_count,
+                                      .nonlinear.reference = {.module = module, .values = values}};
+    struct compared_form *linear = &comparison->linear, *nonlinear = &comparison->nonlinear;
+    if (span_length(values) == 0)
+        return fail_input(err, "the span is empty, so there is nothing to compare; give --to");
+
+    kutta_status status = survey_motion(module, values, &nonlinear->reference.survey, err);
+    if (status == KUTTA_OK)
+        status = choose_times(comparison, values, options->every, err);
+    if (status == KUTTA_OK)
+        status = find_linear_forms(comparison, values, options->about, notes, err);
+    if (status == KUTTA_OK)
+        status = solve_references(comparison, notes, err);
+    if (status == KUTTA_OK && nonlinear->reference.rows.row_count < 2)
+        status = fail(err,
+                      "the motion ends before its second row (%s)\n`kutta run` says more; --to "
+                      "compares a shorter span.",
+                      nonlinear->reference.reason);
+    if (status == KUTTA_OK)
+        status = run_trials(comparison, nonlinear, options, MODULE_INVARIANTS, err);
+    if (status == KUTTA_OK && comparison->linearization)
+        status = run_trials(comparison, linear, options, 0, err);
+    if (status == KUTTA_OK && comparison->linearization && !comparison->is_linear)
+        status = parting_find(comparison->linearization, &linear->reference, &nonlinear->reference,
+                              comparison->times, &comparison->parting, err);
+    return status == KUTTA_OK && comparison->arena.failed ? fail_memory(err) : status;
+}
+
+const struct trial *comparison_best(const struct comparison *comparison,
+                                    const struct compared_form *form)
+{
+    const struct trial *best = NULL;
+    for (size_t i = 0; form->trials && i < comparison->method_count; i++)
+        if (!trial_failed(&form->trials[i]) && (!best || form->trials[i].error < best->error))
+            best = &form->trials[i];
+    return best;
+}
+
+double trial_drift(const struct module *module, const struct trial *trial, size_t invariant,
+                   size_t row)
+{
+    const size_t column = 1 + module->state_count + invariant;
+    return fabs(table_number(&trial->rows, row, column) - table_number(&trial->rows, 0, column));
+}
+
+static void free_form(struct compared_form *form, size_t method_count)
+{
+    for (size_t i = 0; form->trials && i < method_count; i++)
+        table_free(&form->trials[i].rows);
+    reference_free(&form->reference);
+}
+
+void comparison_free(struct comparison *comparison)
+{
+    free_form(&comparison->linear, comparison->method_count);
+    free_form(&comparison->nonlinear, comparison->method_count);
+    closed_form_free(comparison->closed_form);
+    linearization_free(comparison->linearization);
+    arena_free(&comparison->arena);
+    *comparison = (struct comparison){0};
+}

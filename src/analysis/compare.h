@@ -1,0 +1,68 @@
+/* Several methods on a model and on its linearization, each against the best solution to be had. */
+#ifndef KUTTA_ANALYSIS_COMPARE_H
+#define KUTTA_ANALYSIS_COMPARE_H
+
+#include "analysis/parting.h"
+
+/* NAN means "not given". A step alone fixes every method's, and a tolerance alone makes every
+ * method adaptive. With both or neither, only methods without an error estimate take the step. */
+struct compare_options {
+    const struct method *const *methods; /* NULL in the list stands for auto */
+    size_t method_count;
+    double step, rtol, atol, max_steps;
+    double every;
+    const double *about; /* as linearize() takes it */
+};
+
+/* One method on one form. */
+struct trial {
+    struct solve_report run; /* run.reason says why it failed, if it did */
+    double seconds;          /* of stepping, without the rows in between */
+    struct table rows;       /* the time and the states; in the nonlinear form, the invariants */
+    double *errors;          /* the largest of any unknown, in each row that can be judged */
+    size_t error_count;
+    double error, rate_error; /* the largest of any unknown and of any derivative, in those rows */
+};
+
+struct compared_form {
+    struct reference reference;
+    struct trial *trials; /* one for each method; NULL if there is no such form */
+};
+
+struct comparison {
+    struct arena arena;
+    const struct module *module;
+    struct times times;
+    bool has_log_time; /* the times after the first are evenly spaced in their logarithm */
+    size_t method_count;
+
+    struct linearization *linearization; /* NULL, for the reason in `lack` */
+    struct closed_form *closed_form;     /* likewise */
+    const char *lack;
+    bool is_linear; /* along this motion, so the closed form solves the model itself */
+
+    struct compared_form linear, nonlinear;
+    struct parting parting; /* if there is a linearization and the model is not linear */
+};
+
+/* Neither a method that fails nor a missing linearization is a failure. The module and the values
+ * must outlive the comparison; release it with comparison_free() whatever the status. */
+kutta_status compare(const struct module *module, const struct values *values,
+                     const struct compare_options *options, struct notes *notes,
+                     struct comparison *comparison, kutta_error *err);
+void comparison_free(struct comparison *comparison);
+
+static inline bool trial_failed(const struct trial *trial)
+{
+    return trial->run.reason[0] != '\0';
+}
+
+/* The most accurate of those that reached the end, or NULL. */
+const struct trial *comparison_best(const struct comparison *comparison,
+                                    const struct compared_form *form);
+
+/* How far an invariant is from its first value, in a row of a trial on the nonlinear form. */
+double trial_drift(const struct module *module, const struct trial *trial, size_t invariant,
+                   size_t row);
+
+#endif

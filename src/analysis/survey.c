@@ -1,0 +1,147 @@
+#include "analysis/survey.h"
+
+#include "solve/registry.h"
+
+/* A step of the stiff method costs about as much as this many explicit ones. */
+#define STIFF_STEP_COST 10.0
+/* A state that is this much smaller than the largest may be nothing but rounding. */
+#define NOISE 1e-10
+#define SMALLEST_MAGNITUDE 1e-4
+
+struct scout {
+    struct table steps;
+    struct solve_report run;
+    bool ran_out; /* of steps, so it might have gone on */
+};
+
+kutta_status solve_as_far_as_possible(const struct module *module, const struct values *values,
+                                      const struct solve_options *options, struct table *rows,
+                                      struct solve_report *run, kutta_error *err)
+{
+    const kutta_status status = solve_table(module, values, options, rows, run, err);
+    const bool has_started = rows->column_count > 0;
+    return has_started && run->reason[0] ? KUTTA_OK : status;
+}
+
+static double largest_size(const double y[], size_t count)
+{
+    double largest = 0;
+    for (size_t i = 0; i < count; i++)
+        largest = fmax(largest, fabs(y[i]));
+    return largest;
+}
+
+static kutta_status send_scout(const struct module *module, const struct values *values,
+                               const struct method *method, double budget, struct scout *scout,
+                               kutta_error *err)
+{
+    const double size = largest_size(values_start(values), module->state_count);
+    struct solve_options options = solve_defaults();
+    options.method = method;
+    options.rtol = SOLVE_DEFAULT_RTOL;
+    options.atol = SOLVE_DEFAULT_ATOL * (size > 0 && size < 1 ? size : 1);
+    options.max_steps = budget;
+    options.times.kind = TIMES_STEPS;
+    options.columns = 0;
+
+    table_free(&scout->steps);
+    *scout = (struct scout){0};
+    const kutta_status status =
+        solve_as_far_as_possible(module, values, &options, &scout->steps, &scout->run, err);
+    scout->ran_out = scout->run.reason[0] && (double)scout->run.work.steps >= budget;
+    return status;
+}
+
+static double mean_step(const struct scout *scout, double from)
+{
+    return fabs(scout->run.reached - from) / fmax(1, (double)scout->run.work.steps);
+}
+
+static double find_magnitude(const struct table *steps)
+{
+    double smallest = INFINITY, largest = 0;
+    for (size_t column = 1; column < steps->column_count; column++) {
+        double size = 0;
+        for (size_t row = 0; row < steps->row_count; row++)
+            size = fmax(size, fabs(table_number(steps, row, column)));
+        /* A state that runs away says nothing of the accuracy that its start needs. */
+        if (steps->row_count > 0 && table_number(steps, 0, column) != 0)
+            size = fabs(table_number(steps, 0, column));
+        largest = fmax(largest, size);
+        if (size > 0)
+            smallest = fmin(smallest, size);
+    }
+    return largest > 0 ? fmax(smallest, SMALLEST_MAGNITUDE * largest) : 1;
+}
+
+static double step_change(const struct table *steps, size_t row, size_t column)
+{
+    return fabs(table_number(steps, row, column) - table_number(steps, row - 1, column));
+}
+
+static double path_length(const struct table *steps, size_t column)
+{
+    double length = 0;
+    for (size_t row = 1; row < steps->row_count; row++)
+        length += step_change(steps, row, column);
+    return length;
+}
+
+static double time_to_travel(const struct table *steps, size_t column, double distance)
+{
+    size_t row = 1;
+    while (row + 1 < steps->row_count && (distance -= step_change(steps, row, column)) > 0)
+        row++;
+    return table_number(steps, row, 0);
+}
+
+/* An even axis would hide a state that goes a quarter of its way in a thousandth of the span. */
+static double find_onset(const struct table *steps)
+{
+    if (steps->row_count < 2 || table_number(steps, 0, 0) != 0)
+        return 0;
+    const double end = table_number(steps, steps->row_count - 1, 0);
+    const double noise = NOISE * largest_size(steps->numbers + 1, steps->column_count - 1);
+    double onset = INFINITY;
+    for (size_t column = 1; column < steps->column_count && end > 0; column++) {
+        const double length = path_length(steps, column);
+        if (length > noise && time_to_travel(steps, column, length / 4) < end / 1000)
+            onset = fmin(onset, time_to_travel(steps, column, length / 50));
+    }
+    return isfinite(onset) ? pow(10, floor(log10(onset))) : 0;
+}
+
+kutta_status survey_motion(const struct module *module, const struct values *values,
+                           struct survey *survey, kutta_error *err)
+{
+    static const double budgets[] = {2e3, 2e4, 2e5};
+    const double from = values_from(values);
+    struct scout plain = {0}, stiff = {0};
+    const struct scout *best = &plain;
+    kutta_status status = KUTTA_OK;
+
+    for (size_t i = 0; i < COUNT_OF(budgets); i++) {
+        best = &plain;
+        status = send_scout(module, values, registry_automatic(false), budgets[i], &plain, err);
+        /* Where an explicit method meets a singularity, an implicit one may step right over it. */
+        if (status != KUTTA_OK || !plain.ran_out)
+            break;
+        status = send_scout(module, values, registry_for_stiff(), budgets[i] / STIFF_STEP_COST,
+                            &stiff, err);
+        if (status != KUTTA_OK)
+            break;
+        if (fabs(stiff.run.reached - from) >= fabs(plain.run.reached - from) &&
+            mean_step(&stiff, from) > STIFF_STEP_COST * mean_step(&plain, from))
+            best = &stiff;
+        if (!best->ran_out)
+            break;
+    }
+    if (status == KUTTA_OK)
+        *survey = (struct survey){.run = best->run,
+                                  .is_stiff = best == &stiff,
+                                  .magnitude = find_magnitude(&best->steps),
+                                  .onset = find_onset(&best->steps)};
+    table_free(&plain.steps);
+    table_free(&stiff.steps);
+    return status;
+}

@@ -1,0 +1,26 @@
+/* A first look at a motion: which method can follow it, and on what scales it lives. */
+#ifndef KUTTA_ANALYSIS_SURVEY_H
+#define KUTTA_ANALYSIS_SURVEY_H
+
+#include "solve/solve.h"
+
+struct survey {
+    struct solve_report run; /* by the method that suits, at the default tolerance */
+    bool is_stiff;
+    /* The size of the smaller states: an absolute tolerance is the relative one times this. */
+    double magnitude;
+    /* If the motion starts at 0 and spans decades of time, a power of ten before which little
+     * happens; else 0. */
+    double onset;
+};
+
+/* A motion that cannot be followed to the end is no failure: run.reason says why. */
+kutta_status survey_motion(const struct module *module, const struct values *values,
+                           struct survey *survey, kutta_error *err);
+
+/* Like solve_table(), but a run that ends early only gives fewer rows, and a reason in `run`. */
+kutta_status solve_as_far_as_possible(const struct module *module, const struct values *values,
+                                      const struct solve_options *options, struct table *rows,
+                                      struct solve_report *run, kutta_error *err);
+
+#endif

@@ -1,0 +1,221 @@
+/* kutta compare: analytic, linearized and nonlinear results under several methods. */
+#include "job/compare.h"
+
+#include "base/number.h"
+#include "job/destination.h"
+#include "job/problem.h"
+
+#include <string.h>
+
+#define DEFAULT_METHODS "rk4,gsl-rk4,rkf45,rk8pd,bsimp"
+
+enum { TABLE_DIGITS = 2, FORMULAS_SHOWN = 6, VALUES_SHOWN = 24 };
+
+/* What is said both on the page and on standard output. */
+struct account {
+    struct words findings, yardsticks;
+    struct table summary;
+    const char *title, *folder;
+};
+
+static kutta_status read_options(struct problem *problem, struct compare_options *options,
+                                 kutta_error *err)
+{
+    struct methods methods;
+    struct solve_options given;
+    kutta_status status = problem_methods(problem, DEFAULT_METHODS, &methods, err);
+    if (status == KUTTA_OK)
+        status = problem_solve_options(problem, &problem->arena, &given, err);
+    if (status != KUTTA_OK)
+        return status;
+    if (given.times.kind == TIMES_STEPS)
+        return fail_input(err, "--every step: each method has steps of its own, and compare needs "
+                               "the same rows from all\nGive --every DT.");
+    *options = (struct compare_options){.methods = methods.items,
+                                        .method_count = methods.count,
+                                        .step = given.step,
+                                        .rtol = given.rtol,
+                                        .atol = given.atol,
+                                        .max_steps = given.max_steps,
+                                        .every = given.times.kind == TIMES_EVERY ? given.times.every
+                                                                                 : (double)NAN,
+                                        .about = problem->about};
+    return KUTTA_OK;
+}
+
+static const char *list_values(struct arena *arena, const struct quantity quantities[],
+                               const double values[], size_t count)
+{
+    const char *list = count ? "" : "none";
+    for (size_t i = 0; i < count && i < VALUES_SHOWN; i++)
+        list = arena_printf(arena, "%s%s" SYMBOL("%s") " = %s", list, i ? ", " : "",
+                            quantities[i].name, compare_amount(arena, values[i], 0, quantities[i]));
+    if (count > VALUES_SHOWN)
+        list = arena_printf(arena, "%s and %zu more", list, count - VALUES_SHOWN);
+    return list;
+}
+
+static void add_settings(struct report *report, struct problem *problem,
+                         const struct comparison *comparison)
+{
+    struct arena *arena = &problem->arena;
+    const struct module *module = problem->module;
+    const struct values *values = &problem->values;
+    report_setting(report, "Parameters",
+                   list_values(arena, module->parameters, values->slots, module->parameter_count));
+    report_setting(report, "Start",
+                   list_values(arena, module->states, values_start(values), module->state_count));
+    report_setting(report, "Span",
+                   arena_printf(arena, "%s to %s", number_text(values_from(values)).chars,
+                                compare_amount(arena, values_to(values), 0, module->time)));
+    report_setting(report, "Rows",
+                   arena_printf(arena, "%zu, %s spaced", comparison->times.count,
+                                comparison->has_log_time ? "logarithmically" : "evenly"));
+}
+
+static void add_closed_form(struct report *report, struct arena *arena,
+                            const struct comparison *comparison)
+{
+    const struct module *module = comparison->module;
+    const struct formula *formulas;
+    if (!comparison->closed_form || module->state_count > FORMULAS_SHOWN ||
+        closed_form_formulas(comparison->closed_form, &formulas, NULL) != KUTTA_OK)
+        return;
+    report_paragraph(report, comparison->is_linear ? "The solution is"
+                                                   : "The linearized model has the solution");
+    for (size_t i = 0; i < module->state_count; i++)
+        if (!state_is_rate(module, i))
+            report_formula(
+                report, arena_printf(arena, "%s = %s", module->states[i].name, formulas[i].text));
+}
+
+static kutta_status write_report(struct report *report, struct problem *problem,
+                                 const struct comparison *comparison, const struct account *account,
+                                 kutta_error *err)
+{
+    struct arena *arena = &problem->arena;
+    for (size_t i = 0; i < account->findings.count; i++)
+        report_finding(report, account->findings.items[i]);
+
+    report_heading(report, "The motion");
+    add_closed_form(report, arena, comparison);
+    compare_draw_motions(report, arena, comparison);
+
+    report_heading(report, "The methods");
+    for (size_t i = 0; i < account->yardsticks.count; i++)
+        report_paragraph(report, account->yardsticks.items[i]);
+    report_table(report, "summary", &account->summary, TABLE_DIGITS,
+                 "Each method's largest absolute error, and its work.");
+    compare_draw_errors(report, arena, comparison);
+
+    compare_add_data(report, arena, comparison);
+    add_settings(report, problem, comparison);
+    if (arena->failed || account->summary.arena.failed)
+        return fail_memory(err);
+    return report_finish(report, err);
+}
+
+static void add_sentence(struct text *out, const char *lead, const char *phrase)
+{
+    struct text plain = {0};
+    phrase_plain(&plain, phrase);
+    text_add(out, lead);
+    text_add_wrapped(out, text_string(&plain), (int)strlen(lead));
+    out->failed |= plain.failed;
+    text_free(&plain);
+}
+
+static kutta_status print_account(const struct account *account, kutta_error *err)
+{
+    struct text out = {0};
+    text_printf(&out, "%s\n\n", account->title);
+    for (size_t i = 0; i < account->findings.count; i++)
+        add_sentence(&out, "- ", account->findings.items[i]);
+    text_add_char(&out, '\n');
+    table_write(&out, &account->summary,
+                (struct table_style){.format = TABLE_TEXT, .digits = TABLE_DIGITS});
+    text_add_char(&out, '\n');
+    for (size_t i = 0; i < account->yardsticks.count; i++)
+        add_sentence(&out, "", account->yardsticks.items[i]);
+    text_printf(&out, "\nReport: %s%sindex.html\n", account->folder,
+                string_ends_with(account->folder, "/") ? "" : "/");
+
+    const struct request to_standard_output = {0};
+    const kutta_status status = destination_write(&to_standard_output, NULL, &out, err);
+    text_free(&out);
+    return status;
+}
+
+static kutta_status present(struct problem *problem, const struct comparison *comparison,
+                            struct notes *notes, kutta_error *err)
+{
+    struct arena *arena = &problem->arena;
+    const struct module *module = problem->module;
+    const char *folder = problem->request->output;
+    struct account account = {
+        .findings = compare_findings(arena, comparison),
+        .yardsticks = compare_yardsticks(arena, comparison),
+        .title = module->title ? module->title : module->name,
+        .folder = folder ? folder : arena_printf(arena, "kutta-out/%s-compare", module->name)};
+    if (arena->failed)
+        return fail_memory(err);
+    compare_summary(comparison, &account.summary);
+
+    const struct report_header header = {.folder = account.folder,
+                                         .title = account.title,
+                                         .subtitle = "Forms and methods compared",
+                                         .command = problem->request->command_line,
+                                         .version = program_version,
+                                         .inputs = module->inputs,
+                                         .input_count = module->input_count,
+                                         .notes = notes};
+    struct report *report;
+    kutta_status status = report_open(&report, &header, err);
+    if (status == KUTTA_OK)
+        status = write_report(report, problem, comparison, &account, err);
+    if (status == KUTTA_OK)
+        status = print_account(&account, err);
+    report_free(report);
+    table_free(&account.summary);
+    return status;
+}
+
+static kutta_status run_compare(const struct request *request, struct notes *notes,
+                                kutta_error *err)
+{
+    struct problem problem;
+    struct compare_options options;
+    struct comparison comparison = {0};
+    if (request->output && strcmp(request->output, "-") == 0)
+        return fail_input(err, "-o: a report is a folder, so it cannot go to standard output");
+    kutta_status status = problem_load(&problem, request, notes, err);
+    if (status == KUTTA_OK)
+        status = problem_check_solvable(&problem, err);
+    if (status == KUTTA_OK)
+        status = read_options(&problem, &options, err);
+    if (status == KUTTA_OK)
+        status = compare(problem.module, &problem.values, &options, notes, &comparison, err);
+    if (status == KUTTA_OK)
+        status = present(&problem, &comparison, notes, err);
+    comparison_free(&comparison);
+    problem_free(&problem);
+    return status;
+}
+
+const struct command compare_command = {
+    .name = "compare",
+    .argument = "MODEL",
+    .summary = "Report on the analytic, linearized and nonlinear motion under several methods",
+    .description =
+        "Solves the model and its linearization by each method (by default " DEFAULT_METHODS "), "
+        "measures the errors, and says when the two motions part. Figures, tables and index.html "
+        "go to the folder of -o, by default kutta-out/MODEL-compare. --step alone fixes every "
+        "method's step, and --rtol or --atol alone makes every method adaptive; with both or "
+        "neither, only methods without an error estimate take the fixed step.",
+    .examples = {{"double_pendulum", "the three forms, and five methods on them"},
+                 {"pendulum --set theta=0.1", "a small swing, which the linearization follows"},
+                 {"kepler --methods rk4,rkf45 --step 0.01", "two methods at one step"},
+                 {"robertson", "why stiff methods exist"}},
+    .options = TAKES_MODEL | TAKES_END | TAKES_ABOUT | TAKES_SOLVER | TAKES_EVERY | TAKES_OUTPUT,
+    .run = run_compare,
+};

@@ -1,0 +1,305 @@
+/* The figures of a comparison that show the motion: the forms, their difference, the phase plane.
+ */
+#include "job/compare.h"
+
+enum { PANEL_LIMIT = 4, PLANE_LIMIT = 2, FORM_COUNT = 3 };
+enum { STYLE_NONLINEAR = 0, STYLE_LINEARIZED = 1, STYLE_ANALYTIC = 3 };
+
+/* A linearized motion this many times wider than the nonlinear one would flatten it. */
+#define RUNAWAY 4.0
+
+struct form_view {
+    const struct table *rows;
+    const char *legend;
+    size_t style;
+};
+
+struct drawing {
+    struct report *report;
+    struct arena *arena;
+    const struct comparison *comparison;
+    struct form_view forms[FORM_COUNT]; /* the nonlinear first */
+    size_t form_count;
+    size_t states[PANEL_LIMIT]; /* the unknowns that get a panel */
+    size_t state_count, unknown_count;
+};
+
+struct axis compare_time_axis(struct arena *arena, const struct comparison *comparison)
+{
+    const struct times times = comparison->times;
+    const double first = times.list[comparison->has_log_time ? 1 : 0];
+    const double last = times.list[times.count - 1];
+    return (struct axis){.label = phrase_of_quantity(arena, comparison->module->time),
+                         .is_log = comparison->has_log_time,
+                         .range = {fmin(first, last), fmax(first, last)}};
+}
+
+static void choose_forms(struct drawing *drawing)
+{
+    const struct comparison *comparison = drawing->comparison;
+    const struct table *linear = &comparison->linear.reference.rows;
+    const struct trial *best = comparison_best(comparison, &comparison->linear);
+    struct form_view *form = drawing->forms;
+    *form++ = (struct form_view){&comparison->nonlinear.reference.rows,
+                                 comparison->is_linear ? "model" : "nonlinear", STYLE_NONLINEAR};
+    if (comparison->closed_form && best)
+        *form++ = (struct form_view){&best->rows, "linearized", STYLE_LINEARIZED};
+    if (comparison->closed_form)
+        *form++ = (struct form_view){linear, "analytic", STYLE_ANALYTIC};
+    else if (comparison->linearization)
+        *form++ = (struct form_view){linear, "linearized", STYLE_LINEARIZED};
+    drawing->form_count = (size_t)(form - drawing->forms);
+}
+
+/* Of many unknowns, takes some spread evenly from the first to the last. */
+static void choose_states(struct drawing *drawing)
+{
+    const struct module *module = drawing->comparison->module;
+    for (size_t i = 0; i < module->state_count; i++)
+        drawing->unknown_count += !state_is_rate(module, i);
+    const size_t count = drawing->unknown_count;
+    for (size_t i = 0, unknown = 0; i < module->state_count; i++) {
+        if (state_is_rate(module, i))
+            continue;
+        if (count <= PANEL_LIMIT ||
+            unknown == drawing->state_count * (count - 1) / (PANEL_LIMIT - 1))
+            drawing->states[drawing->state_count++] = i;
+        unknown++;
+    }
+}
+
+static struct interval extent(struct series series, size_t count)
+{
+    struct interval range = {INFINITY, -INFINITY};
+    for (size_t i = 0; i < count; i++) {
+        range.from = fmin(range.from, series_at(series, i));
+        range.to = fmax(range.to, series_at(series, i));
+    }
+    return range;
+}
+
+static struct interval state_extent(const struct table *rows, size_t state)
+{
+    return extent(series_of(rows, 1 + state, 0), rows->row_count);
+}
+
+static bool runs_away(const struct comparison *comparison, size_t state)
+{
+    if (!comparison->linearization)
+        return false;
+    const struct interval own = state_extent(&comparison->nonlinear.reference.rows, state);
+    const struct interval linear = state_extent(&comparison->linear.reference.rows, state);
+    return own.to > own.from && linear.to - linear.from > RUNAWAY * (own.to - own.from);
+}
+
+static struct axis state_axis(const struct drawing *drawing, size_t state)
+{
+    const struct comparison *comparison = drawing->comparison;
+    struct axis axis = {.label =
+                            phrase_of_quantity(drawing->arena, comparison->module->states[state])};
+    if (runs_away(comparison, state)) {
+        const struct interval own = state_extent(&comparison->nonlinear.reference.rows, state);
+        const double margin = (own.to - own.from) / 4;
+        axis.range = (struct interval){own.from - margin, own.to + margin};
+    }
+    return axis;
+}
+
+/* One column of every form against another. */
+static struct panel forms_panel(const struct drawing *drawing, size_t x_column, size_t y_column,
+                                struct curve curves[FORM_COUNT])
+{
+    for (size_t i = 0; i < drawing->form_count; i++) {
+        const struct form_view *form = &drawing->forms[i];
+        curves[i] = (struct curve){.x = series_of(form->rows, x_column, 0),
+                                   .y = series_of(form->rows, y_column, 0),
+                                   .count = form->rows->row_count,
+                                   .style = form->style,
+                                   .legend = drawing->form_count > 1 ? form->legend : NULL};
+    }
+    return (struct panel){.curves = curves, .curve_count = drawing->form_count};
+}
+
+static void shade_untrusted(const struct comparison *comparison, struct panel *panel)
+{
+    const struct reference *reference = &comparison->nonlinear.reference;
+    if (reference->trusted_rows == reference->rows.row_count)
+        return;
+    const double first = row_time(&reference->rows, reference->trusted_rows);
+    const double last = comparison->times.list[comparison->times.count - 1];
+    panel->shade = (struct interval){fmin(first, last), fmax(first, last)};
+    panel->shade_legend = "not trusted";
+}
+
+static const char *remarks(const struct drawing *drawing, bool is_clipped)
+{
+    const char *clipped = is_clipped ? " The linearized motion leaves the frame." : "";
+    if (drawing->state_count == drawing->unknown_count)
+        return clipped;
+    return arena_printf(drawing->arena, "%s Of the %zu unknowns, %zu are shown.", clipped,
+                        drawing->unknown_count, drawing->state_count);
+}
+
+static const char *forms_caption(const struct comparison *comparison)
+{
+    if (!comparison->linearization)
+        return "The motion of the model.";
+    if (comparison->closed_form && comparison_best(comparison, &comparison->linear))
+        return "The motion of the model, and that of its linearization both solved numerically "
+               "(linearized) and in closed form (analytic).";
+    return "The motion of the model and that of its linearization.";
+}
+
+static void draw_forms(const struct drawing *drawing)
+{
+    const struct comparison *comparison = drawing->comparison;
+    struct panel panels[PANEL_LIMIT];
+    struct curve curves[PANEL_LIMIT][FORM_COUNT];
+    bool is_clipped = false;
+    for (size_t i = 0; i < drawing->state_count; i++) {
+        panels[i] = forms_panel(drawing, 0, 1 + drawing->states[i], curves[i]);
+        panels[i].x = compare_time_axis(drawing->arena, comparison);
+        panels[i].y = state_axis(drawing, drawing->states[i]);
+        shade_untrusted(comparison, &panels[i]);
+        is_clipped |= runs_away(comparison, drawing->states[i]);
+    }
+    const struct figure figure = {
+        .panels = panels, .panel_count = drawing->state_count, .width = FIGURE_DOUBLE};
+    report_figure(drawing->report, "motion", &figure,
+                  arena_printf(drawing->arena, "%s%s", forms_caption(comparison),
+                               remarks(drawing, is_clipped)));
+}
+
+/* A difference that runs away is drawn by its size, on a logarithmic axis. */
+static struct panel difference_panel(const struct drawing *drawing, size_t state,
+                                     struct curve *curve)
+{
+    const struct comparison *comparison = drawing->comparison;
+    const struct table *linear = &comparison->linear.reference.rows;
+    const struct table *nonlinear = &comparison->nonlinear.reference.rows;
+    const bool is_log = runs_away(comparison, state);
+    const size_t count =
+        linear->row_count < nonlinear->row_count ? linear->row_count : nonlinear->row_count;
+    double *gaps = ARENA_NEW(drawing->arena, double, count + 1);
+    for (size_t row = 0; gaps && row < count; row++) {
+        const double gap = row_state(nonlinear, row, state) - row_state(linear, row, state);
+        gaps[row] = is_log ? fabs(gap) : gap;
+    }
+    *curve = (struct curve){
+        .x = {.values = comparison->times.list}, .y = {.values = gaps}, .count = gaps ? count : 0};
+
+    const struct quantity quantity = comparison->module->states[state];
+    const char *bar = is_log ? "|" : "";
+    const char *unit = quantity.unit ? arena_printf(drawing->arena, " (%s)", quantity.unit) : "";
+    struct panel panel = {.x = compare_time_axis(drawing->arena, comparison),
+                          .y = {.label = arena_printf(drawing->arena, "%sΔ" SYMBOL("%s") "%s%s",
+                                                      bar, quantity.name, bar, unit),
+                                .is_log = is_log},
+                          .curves = curve,
+                          .curve_count = 1};
+    shade_untrusted(comparison, &panel);
+    return panel;
+}
+
+static void draw_difference(const struct drawing *drawing)
+{
+    const struct gap first = drawing->comparison->parting.first;
+    const double size = fabs(first.value);
+    struct panel panels[PANEL_LIMIT];
+    struct curve curves[PANEL_LIMIT][2];
+    const char *dot = "";
+    for (size_t i = 0; i < drawing->state_count; i++) {
+        panels[i] = difference_panel(drawing, drawing->states[i], curves[i]);
+        if (drawing->states[i] != first.state)
+            continue;
+        curves[i][panels[i].curve_count++] =
+            (struct curve){.x = {.values = &first.time},
+                           .y = {.values = panels[i].y.is_log ? &size : &first.value},
+                           .count = 1,
+                           .kind = CURVE_MARKERS,
+                           .marker = MARKER_DISC};
+        dot = arena_printf(drawing->arena, " The dot marks where they first part by %s.",
+                           compare_amount(drawing->arena, size, 1,
+                                          drawing->comparison->module->states[first.state]));
+    }
+    const struct figure figure = {.panels = panels, .panel_count = drawing->state_count};
+    report_figure(drawing->report, "difference", &figure,
+                  arena_printf(drawing->arena, "The nonlinear motion minus the linearized one.%s%s",
+                               dot, remarks(drawing, false)));
+}
+
+/* A lone state has no plane, so it is drawn against its rate of change. */
+static void draw_phase_line(const struct drawing *drawing)
+{
+    const struct comparison *comparison = drawing->comparison;
+    struct curve curves[FORM_COUNT];
+    struct panel panel = forms_panel(drawing, 1, 1, curves);
+    for (size_t i = 0; i < drawing->form_count; i++) {
+        const struct reference *reference =
+            i == 0 ? &comparison->nonlinear.reference : &comparison->linear.reference;
+        double *rates = ARENA_NEW(drawing->arena, double, curves[i].count + 1);
+        struct evaluator evaluator = {0};
+        if (!rates ||
+            module_open(reference->module, reference->values, 0, &evaluator, NULL) != KUTTA_OK) {
+            drawing->arena->failed = true;
+            return;
+        }
+        for (size_t row = 0; row < curves[i].count; row++) {
+            const double y = series_at(curves[i].x, row);
+            if (evaluator.system.function(comparison->times.list[row], &y, &rates[row],
+                                          evaluator.system.params) != GSL_SUCCESS)
+                rates[row] = NAN;
+        }
+        evaluator_close(&evaluator);
+        curves[i].y = (struct series){.values = rates};
+    }
+    panel.x = state_axis(drawing, 0);
+    panel.y.label = arena_printf(drawing->arena, SYMBOL("%s'"), comparison->module->states[0].name);
+    if (runs_away(comparison, 0)) {
+        const struct interval own = extent(curves[0].y, curves[0].count);
+        const double margin = (own.to - own.from) / 2;
+        panel.y.range = (struct interval){own.from - margin, own.to + margin};
+    }
+    panel.is_phase_plane = true;
+    report_figure(drawing->report, "phase", &(struct figure){.panels = &panel, .panel_count = 1},
+                  "Phase portrait: the rate of change against the state.");
+}
+
+/* Each unknown against its derivative; one that has none, against the last state. */
+static void draw_phase_planes(const struct drawing *drawing)
+{
+    const struct module *module = drawing->comparison->module;
+    struct panel panels[PLANE_LIMIT];
+    struct curve curves[PLANE_LIMIT][FORM_COUNT];
+    size_t count = 0;
+    bool is_clipped = false;
+    for (size_t i = 0; i < drawing->state_count && count < PLANE_LIMIT; i++) {
+        const size_t x = drawing->states[i], rate = module->rate_state[x];
+        const size_t y = rate == MODULE_NONE ? module->state_count - 1 : rate;
+        if (x == y)
+            continue;
+        panels[count] = forms_panel(drawing, 1 + x, 1 + y, curves[count]);
+        panels[count].x = state_axis(drawing, x);
+        panels[count].y = state_axis(drawing, y);
+        panels[count++].is_phase_plane = true;
+        is_clipped |= runs_away(drawing->comparison, x) || runs_away(drawing->comparison, y);
+    }
+    report_figure(
+        drawing->report, "phase", &(struct figure){.panels = panels, .panel_count = count},
+        is_clipped ? "Phase portrait. The linearized motion leaves the frame." : "Phase portrait.");
+}
+
+void compare_draw_motions(struct report *report, struct arena *arena,
+                          const struct comparison *comparison)
+{
+    struct drawing drawing = {.report = report, .arena = arena, .comparison = comparison};
+    choose_forms(&drawing);
+    choose_states(&drawing);
+    draw_forms(&drawing);
+    if (comparison->linearization && !comparison->is_linear)
+        draw_difference(&drawing);
+    if (comparison->module->state_count == 1)
+        draw_phase_line(&drawing);
+    else
+        draw_phase_planes(&drawing);
+}

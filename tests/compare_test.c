@@ -1,0 +1,264 @@
+#include "support/command.h"
+
+#include "base/file.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Standard output on one line, from a comparison that must succeed. Only one test draws the
+ * figures, so the others find no gnuplot. */
+static const char *compared(const char *arguments)
+{
+    const char *path = arena_copy(test_arena(), getenv("PATH"));
+    setenv("PATH", "", 1);
+    const struct outcome outcome = kutta("compare %s -o out", arguments);
+    setenv("PATH", path ? path : "", 1);
+    check_status(outcome, 0);
+
+    char *line = ARENA_NEW(test_arena(), char, strlen(outcome.out) + 1);
+    size_t length = 0;
+    for (const char *c = outcome.out; *c; c++)
+        if (*c != ' ' && *c != '\n')
+            line[length++] = *c;
+        else if (length > 0 && line[length - 1] != ' ')
+            line[length++] = ' ';
+    return line;
+}
+
+static const char *compared_model(const char *model, const char *options)
+{
+    write_file("m.model", model);
+    return compared(arena_printf(test_arena(), "m.model %s", options));
+}
+
+static double number_after(const char *text, const char *words)
+{
+    return check_contains(text, words) ? strtod(strstr(text, words) + strlen(words), NULL)
+                                       : (double)NAN;
+}
+
+static struct table report_csv(const char *name)
+{
+    return csv_table(file_text(arena_printf(test_arena(), "out/%s.csv", name)));
+}
+
+static long summary_row(const struct table *summary, const char *form, const char *method)
+{
+    long row = 0;
+    while (row < (long)summary->row_count &&
+           (strcmp(cell_text(summary, row, "form"), form) != 0 ||
+            strcmp(cell_text(summary, row, "method"), method) != 0))
+        row++;
+    return row;
+}
+
+static void check_against(const char *name, const char *data, double tolerance)
+{
+    const struct table seen = report_csv(name);
+    const struct table truth = csv_table(file_text(source_path(data)));
+    check(seen.row_count == truth.row_count, "%s has %zu rows", name, seen.row_count);
+    for (long row = 0; row < (long)truth.row_count; row++)
+        for (size_t i = 0; i < 3; i++) {
+            const char *column = truth.columns[i].name;
+            check_near(cell(&seen, row, column), cell(&truth, row, column), tolerance, name);
+        }
+}
+
+static void the_double_pendulum_matches_independent_values(void)
+{
+    static const char *const models[] = {"double_pendulum", "double_pendulum_c"};
+    for (size_t i = 0; i < COUNT_OF(models); i++) {
+        const char *out = compared(arena_printf(test_arena(), "%s --every 0.1", models[i]));
+        check_contains(out, "part by 0.1 rad at t = 0.2186 s, first in theta2");
+        check_contains(out, "The fixed step is 0.01 s");
+        check_against("analytic", "tests/data/double_pendulum_linear.csv", 1e-12);
+        check_against("linear", "tests/data/double_pendulum_linear.csv", 1e-9);
+        const double accuracy = number_after(out, "accurate to about ");
+        check(accuracy < 1e-10, "the reference claims only %g", accuracy);
+        check_against("nonlinear", "tests/data/double_pendulum_nonlinear.csv", 2 * accuracy);
+
+        const struct table summary = report_csv("summary");
+        check(summary.row_count == 10, "%zu rows", summary.row_count);
+        const long rk4 = summary_row(&summary, "nonlinear", "rk4");
+        check_near(cell(&summary, rk4, "error"), 8.6e-8, 0.1e-8, "rk4's error");
+        check_near(cell(&summary, rk4, "evaluations"), 4 * 3000, 1, "rk4's evaluations");
+    }
+}
+
+static void the_report_has_its_figures_and_tables(void)
+{
+    static const char *const figures[] = {"motion", "difference", "error", "drift", "phase"};
+    const struct outcome outcome = kutta("compare pendulum --to 2");
+    check_status(outcome, 0);
+    check_contains(outcome.out, "exact solution");
+    const char *page = file_text("kutta-out/pendulum-compare/index.html");
+    check_contains(page, "motions part by");
+    check_contains(file_text("kutta-out/pendulum-compare/summary.tex"), "rk8pd");
+    const char *kind = strstr(outcome.err, "gnuplot") ? "gp" : "png";
+    for (size_t i = 0; i < COUNT_OF(figures); i++) {
+        const char *file = arena_printf(test_arena(), "%s.%s", figures[i], kind);
+        check_contains(page, file);
+        check(file_exists(arena_printf(test_arena(), "kutta-out/pendulum-compare/%s", file)),
+              "%s is missing", file);
+    }
+}
+
+static void gaps_are_located_between_the_rows(void)
+{
+    const char *out =
+        compared("double_pendulum --set theta1=0.5 --set theta2=-0.5 --every 0.1 --methods rk8pd");
+    check_contains(out, "at t = 0.4992 s, first in theta2");
+    /* The two angles' gaps are nearly the same share of their amplitudes. */
+    const bool is_first = strstr(out, "is in theta1: ") != NULL;
+    check_near(number_after(out, is_first ? "is in theta1: " : "is in theta2: "),
+               is_first ? 0.75038638 : 1.4967346, 0.0005, "the largest gap");
+}
+
+/* x' = -x + x^2 from a has x = a e/(1 - a + a e) with e = exp(-t), and its gap from a e peaks at
+ * a (1 - r)/(1 + r) with r = sqrt(1 - a). That is 1% of a where r = 0.99/1.01. */
+static void the_scale_keeps_the_motions_within_one_percent(void)
+{
+    const char *out = compared_model("x' = -x + x^2\nx(0) = 0.5\nspan t = 0 .. 10\n", "");
+    const double start = 1 - pow(0.99 / 1.01, 2), scale = number_after(out, "by a factor of ");
+    check(scale <= start / 0.5 && scale > 0.99 * start / 0.5, "the scale is %g", scale);
+    check(file_exists("out/phase.gp") && !file_exists("out/drift.gp"), "the wrong figures");
+
+    out = compared("m.model --set x=0.039");
+    check_contains(out, "motions stay within 1% of the amplitude");
+}
+
+static void forcing_can_part_the_motions_from_any_start(void)
+{
+    const char *out = compared_model("x'' + x' + x + x^3 = 2*cos(t)\nx(0) = 1, x'(0) = 0\n",
+                                     "--to 10 --methods rk8pd");
+    check_contains(out, "the forcing parts them");
+}
+
+static void a_linear_model_is_judged_by_its_closed_form(void)
+{
+    const char *out = compared("oscillator");
+    check_contains(out, "The model is linear");
+    check_contains(out, "against the closed form.");
+    check(!file_exists("out/difference.gp"), "a difference is drawn");
+}
+
+static void explicit_methods_fail_on_a_stiff_model(void)
+{
+    const char *out = compared("robertson");
+    check_contains(out, "The model is stiff");
+    const struct table summary = report_csv("summary");
+    for (long row = 5; row < 9; row++)
+        check_contains(cell_text(&summary, row, "status"), " at t = ");
+    const long bsimp = summary_row(&summary, "nonlinear", "bsimp");
+    check(strcmp(cell_text(&summary, bsimp, "status"), "ok") == 0, "bsimp failed");
+    check(cell(&summary, bsimp, "error") < 1e-8, "bsimp is not accurate");
+
+    const struct table rows = report_csv("nonlinear");
+    check(cell(&rows, 1, "t") <= 1e-3, "the rows miss the rise of y2");
+    check_contains(file_text("out/motion.gp"), "logscale x");
+}
+
+/* An error of 1e-15 that grows as exp(0.9 t) is 1e-5 near t = 26. */
+static void a_chaotic_reference_says_how_far_it_is_trusted(void)
+{
+    const char *out = compared("lorenz --to 80 --methods rk8pd");
+    const double trusted = number_after(out, "trusted past t = ");
+    check(trusted > 15 && trusted < 50, "trusted until %g", trusted);
+    const struct table errors = report_csv("nonlinear-errors");
+    check_near(cell(&errors, -1, "t"), trusted, 0.01, "the last error's time");
+}
+
+static void a_motion_that_blows_up_is_reported_as_far_as_it_goes(void)
+{
+    const char *out = compared_model("x' = x^2 - x\nx(0) = 2\nspan t = 0 .. 2\n", "");
+    check_near(number_after(out, "nonlinear motion cannot be followed much past t = "), log(2),
+               0.003, "the pole");
+}
+
+static void a_linearization_that_overflows_spoils_nothing_else(void)
+{
+    const char *out = compared("van_der_pol --set mu=30 --to 60 --methods rk8pd");
+    check_contains(out, "linearized motion cannot be followed");
+    const struct table summary = report_csv("summary");
+    check(cell(&summary, summary_row(&summary, "nonlinear", "rk8pd"), "error") < 1e-7,
+          "inaccurate");
+}
+
+static void without_a_closed_form_the_rest_carries_on(void)
+{
+    const char *out = compared_model("x'' + (1 + cos(t)/2)*sin(x) = 0\nx(0) = 1, x'(0) = 0\n",
+                                     "--to 10 --methods rkf45");
+    check_contains(out, "no closed form");
+    check_contains(out, "motions part by");
+    check(!file_exists("out/analytic.csv") && file_exists("out/linear.csv"), "the wrong data");
+    const struct table summary = report_csv("summary");
+    check(cell(&summary, summary_row(&summary, "linear", "rkf45"), "error") < 1e-8, "inaccurate");
+}
+
+static void a_run_may_go_backwards(void)
+{
+    /* A release from rest is symmetric in time. */
+    check_contains(compared("double_pendulum --to -3 --methods rk4"), "at t = -0.2186 s");
+}
+
+static void many_states_get_a_few_panels(void)
+{
+    struct text model = {0};
+    text_add(&model, "u0 = 0, u51 = 0\nspan t = 0 .. 1\n");
+    for (int i = 1; i <= 50; i++)
+        text_printf(&model, "u%d' = u%d - 2*u%d + u%d - u%d^3\nu%d(0) = 1\n", i, i - 1, i, i + 1, i,
+                    i);
+    compared_model(text_string(&model), "--methods rk4,rk8pd");
+    text_free(&model);
+    check_contains(file_text("out/index.html"), "Of the 50 unknowns, 4 are shown");
+}
+
+static void the_step_and_the_tolerance_choose_how_methods_run(void)
+{
+    static const struct {
+        const char *options, *rk4, *rkf45;
+    } cases[] = {
+        {"--step 0.125", "rk4,0.125,", "rkf45,0.125,"},
+        {"--rtol 1e-6", "rk4,doubling,", "rkf45,adaptive,"},
+        {"--step 0.125 --rtol 1e-6", "rk4,0.125,", "rkf45,adaptive,"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        compared(arena_printf(test_arena(), "pendulum --methods rk4,rkf45 %s", cases[i].options));
+        check_contains(file_text("out/summary.csv"), cases[i].rk4);
+        check_contains(file_text("out/summary.csv"), cases[i].rkf45);
+    }
+}
+
+static void wrong_requests_are_refused(void)
+{
+    check_refused(kutta("compare pendulum --methods rk4,rkf54"), "rkf45");
+    check_refused(kutta("compare pendulum --step 0"), "step");
+    check_refused(kutta("compare pendulum --every 1e-9"), "--every");
+    check_refused(kutta("compare pendulum --every step"), "--every DT");
+    check_refused(kutta("compare pendulum --to 0"), "span");
+    check_refused(kutta("compare pendulum -o -"), "folder");
+    check(!file_exists("kutta-out"), "a folder was left behind");
+}
+
+int main(void)
+{
+    const struct test tests[] = {
+        TEST(the_double_pendulum_matches_independent_values),
+        TEST(the_report_has_its_figures_and_tables),
+        TEST(gaps_are_located_between_the_rows),
+        TEST(the_scale_keeps_the_motions_within_one_percent),
+        TEST(forcing_can_part_the_motions_from_any_start),
+        TEST(a_linear_model_is_judged_by_its_closed_form),
+        TEST(explicit_methods_fail_on_a_stiff_model),
+        TEST(a_chaotic_reference_says_how_far_it_is_trusted),
+        TEST(a_motion_that_blows_up_is_reported_as_far_as_it_goes),
+        TEST(a_linearization_that_overflows_spoils_nothing_else),
+        TEST(without_a_closed_form_the_rest_carries_on),
+        TEST(a_run_may_go_backwards),
+        TEST(many_states_get_a_few_panels),
+        TEST(the_step_and_the_tolerance_choose_how_methods_run),
+        TEST(wrong_requests_are_refused),
+    };
+    return tap_run(tests, COUNT_OF(tests));
+}
