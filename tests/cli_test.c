@@ -59,6 +59,8 @@ static void mistakes_are_refused_with_their_mend(void)
         {"run pendulum --every 1 --at 2", "--every and --at"},
         {"run pendulum --set L", "NAME=EXPR"},
         {"run pendulum --set thta=1", "Did you mean theta?"},
+        {"run pendulum --set theta(0)=1", "Write theta, not theta(0)"},
+        {"run pendulum --vary L=1,2 --vary g=L,2", "another varied name"},
         {"run pendulum --set L=g --set g=L", "circular"},
         {"run pendulum --set g=2*L --set L=sqrt(-1)", "sqrt(-1) is not a finite"},
         {"run pendulum --set L=2 --vary L=1,2", "both --set and --vary"},

@@ -2,7 +2,7 @@
 #include "support/command.h"
 #include "support/reference.h"
 
-#include "base/file.h"
+#include "job/curves.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -133,6 +133,32 @@ static void a_partial_exact_solution_gives_only_its_columns(void)
     check_refused(kutta("run half.model --form exact --to 1 --columns y"), "does not give y");
 }
 
+static void an_output_that_is_not_finite_gets_a_warning(void)
+{
+    write_file("root.model", "x' = -1\nx(0) = 1\noutput r = sqrt(x)\nexact x = 1 - t\n");
+    check_contains(kutta("run root.model --at 0,2,3").err, "r is not finite, first at t = 2");
+    check_contains(kutta("run root.model --at 0,2,3 --form exact").err, "first at t = 2");
+}
+
+static void curves_can_be_kept_as_tables(void)
+{
+    const struct request request = {.argument = "pendulum",
+                                    .vary = {(const char *[]){"L=1,2"}, 1},
+                                    .degrees = "theta",
+                                    .at = "0,1,2"};
+    struct curves curves;
+    kutta_error err;
+    require_ok(curves_prepare(&curves, &request, NULL, &err), &err);
+    require_ok(curves_keep_rows(&curves, &err), &err);
+    struct track track;
+    for (track_open(&track, &curves, 1); track.row;)
+        track_advance(&track, &curves);
+    track_close(&track, &curves);
+    check_near(cell(&curves.kept[1], 0, "theta"), 1, 0, "the start, in radians");
+    check_near(cell(&curves.kept[1], 2, "energy"), -2 * 9.81 * cos(1), 1e-8, "the energy");
+    curves_free(&curves);
+}
+
 static void a_failed_run_keeps_its_rows(void)
 {
     write_file("blow.model", "param k = 1\nx' = k*x^2\nx(0) = 1\nspan t = 0 .. 2\n");
@@ -202,6 +228,8 @@ int main(void)
         TEST(the_last_variation_runs_fastest),
         TEST(each_form_solves_its_own_equation),
         TEST(a_partial_exact_solution_gives_only_its_columns),
+        TEST(an_output_that_is_not_finite_gets_a_warning),
+        TEST(curves_can_be_kept_as_tables),
         TEST(a_failed_run_keeps_its_rows),
         TEST(no_output_replaces_an_input_or_follows_a_refusal),
         TEST(a_failed_write_is_exit_status_one),

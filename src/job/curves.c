@@ -136,17 +136,32 @@ kutta_status curves_prepare(struct curves *curves, const struct request *request
     return status;
 }
 
+kutta_status curves_keep_rows(struct curves *curves, kutta_error *err)
+{
+    struct columns *columns = &curves->columns;
+    columns->extras |= MODULE_INVARIANTS;
+    curves->kept = ARENA_NEW(&curves->problem.arena, struct table, curves->count);
+    if (!curves->kept)
+        return fail_memory(err);
+    for (size_t curve = 0; curve < curves->count; curve++)
+        for (size_t i = columns->time; i < columns->count; i++)
+            table_add_column(&curves->kept[curve], columns->all[i].quantity);
+    return KUTTA_OK;
+}
+
 void curves_free(struct curves *curves)
 {
+    for (size_t i = 0; curves->kept && i < curves->count; i++)
+        table_free(&curves->kept[i]);
     problem_free(&curves->problem);
 }
 
-static void warn_of(const struct curves *curves, size_t curve, const char *message)
+static void warn_of(const struct curves *curves, struct notes *notes, size_t curve,
+                    const char *message)
 {
     struct text name = {0};
     name_curve(&name, curves, curve);
-    notes_warn(notes_if_room(curves), "%s%s%s", text_string(&name), name.length ? ": " : "",
-               message);
+    notes_warn(notes, "%s%s%s", text_string(&name), name.length ? ": " : "", message);
     text_free(&name);
 }
 
@@ -154,8 +169,8 @@ static void record_failure(struct track *track, struct curves *curves)
 {
     track->row = NULL;
     curves->failure_count++;
-    if (curves->count > 1)
-        warn_of(curves, track->curve, curves->failure.message);
+    if (curves->count > 1 && curves->failure_count <= NOTE_LIMIT)
+        warn_of(curves, curves->notes, track->curve, curves->failure.message);
 }
 
 void track_open(struct track *track, struct curves *curves, size_t curve)
@@ -171,20 +186,20 @@ void track_advance(struct track *track, struct curves *curves)
 {
     if (motion_next(&track->motion, &track->row, &curves->failure) != KUTTA_OK)
         record_failure(track, curves);
+    if (track->row && curves->kept)
+        table_add_row(&curves->kept[track->curve], track->row);
 }
 
 void track_close(struct track *track, struct curves *curves)
 {
-    if (track->motion.run) {
-        const struct solve_report report = run_report(track->motion.run);
-        curves->work.steps += report.work.steps;
-        curves->work.evaluations += report.work.evaluations;
-        if (report.undefined_column)
-            warn_of(curves, track->curve,
-                    arena_printf(&track->motion.arena, "%s is not finite, first at %s = %s",
-                                 report.undefined_column, curves->problem.module->time.name,
-                                 number_text(report.undefined_at).chars));
-    }
+    const struct solve_report report = motion_report(&track->motion);
+    curves->work.steps += report.work.steps;
+    curves->work.evaluations += report.work.evaluations;
+    if (report.undefined_column)
+        warn_of(curves, notes_if_room(curves), track->curve,
+                arena_printf(&track->motion.arena, "%s is not finite, first at %s = %s",
+                             report.undefined_column, curves->problem.module->time.name,
+                             number_text(report.undefined_at).chars));
     motion_close(&track->motion);
 }
 

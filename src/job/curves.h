@@ -10,12 +10,13 @@ struct curves {
     size_t count;
     struct columns columns;
     struct notes *notes;
+    const char **method_names; /* for each method, what it came to: never "auto" */
+    struct table *kept;        /* NULL, or see curves_keep_rows() */
 
     /* Of the curves that have been closed: */
     struct work work;
     size_t failure_count;
-    kutta_error failure;       /* the last */
-    const char **method_names; /* for each method, what it came to: never "auto" */
+    kutta_error failure; /* the last */
 };
 
 /* Loads the problem and opens every curve once, so that bad input is refused before there is any
@@ -23,6 +24,10 @@ struct curves {
 kutta_status curves_prepare(struct curves *curves, const struct request *request,
                             struct notes *notes, kutta_error *err);
 void curves_free(struct curves *curves);
+
+/* From now on each curve also leaves its rows in its table of `kept`, with the columns from the
+ * time on. The numbers are as computed; column_value() gives them as they are shown. */
+kutta_status curves_keep_rows(struct curves *curves, kutta_error *err);
 
 /* A curve that is being followed. Its failures are kept for curves_verdict(). */
 struct track {

@@ -169,8 +169,19 @@ kutta_status motion_next(struct motion *motion, const double **row, kutta_error 
             return fail(err, "the %s of %s is not finite at %s = %s",
                         motion->closed_form ? "closed form" : "exact solution",
                         module->states[i].name, module->time.name, number_text(t).chars);
+    for (size_t i = 0; i < output_count(motion) && !motion->report.undefined_column; i++) {
+        const size_t column = 1 + module->state_count + i;
+        if (!isfinite(motion->row[column]) && motion_knows(motion, column))
+            motion->report = (struct solve_report){.undefined_column = module->outputs[i].name,
+                                                   .undefined_at = t};
+    }
     *row = motion->row;
     return KUTTA_OK;
+}
+
+struct solve_report motion_report(const struct motion *motion)
+{
+    return motion->run ? run_report(motion->run) : motion->report;
 }
 
 bool motion_knows(const struct motion *motion, size_t column)

@@ -24,6 +24,7 @@ struct motion {
     unsigned columns;
     double *row, *rates;
     bool *is_unknown; /* for each column: an exact solution of only some states lacks it */
+    struct solve_report report;
 };
 
 static inline bool form_is_formula(enum form form)
@@ -42,6 +43,9 @@ kutta_status motion_next(struct motion *motion, const double **row, kutta_error 
 
 /* A formula's row at any time, valid until the next call. It is not finite where that fails. */
 const double *motion_at(struct motion *motion, double t);
+
+/* Of a formula it tells only an output that was not finite. */
+struct solve_report motion_report(const struct motion *motion);
 
 bool motion_knows(const struct motion *motion, size_t column);
 

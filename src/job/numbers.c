@@ -25,6 +25,14 @@ kutta_status scope_formula(struct scope scope, const char *text, struct walk *ou
     return status;
 }
 
+size_t formula_awaits(const struct walk *formula, const double values[])
+{
+    for (size_t i = 0; i < formula->count; i++)
+        if (formula->nodes[i].op == OP_SYMBOL && isnan(values[formula->nodes[i].index]))
+            return formula->nodes[i].index;
+    return SIZE_MAX;
+}
+
 kutta_status scope_evaluate(struct scope scope, const char *text, const struct walk *formula,
                             double *out, kutta_error *err)
 {
@@ -36,6 +44,12 @@ kutta_status scope_evaluate(struct scope scope, const char *text, const struct w
     free(scratch);
     if (isfinite(*out))
         return KUTTA_OK;
+    const size_t awaited = formula_awaits(formula, scope.values);
+    if (awaited != SIZE_MAX)
+        return fail_input(err,
+                          "%s: %s needs %s, which has no single value yet\n"
+                          "Settings cannot be circular, and a list cannot use another varied name.",
+                          scope.option, text, scope.names.items[awaited]);
     return fail_input(err, "%s: %s is not a finite number (it comes to %s)", scope.option, text,
                       number_text(*out).chars);
 }

@@ -23,6 +23,9 @@ struct scope {
 kutta_status scope_formula(struct scope scope, const char *text, struct walk *out,
                            kutta_error *err);
 
+/* The first name that the formula uses and whose value is NAN, or SIZE_MAX. */
+size_t formula_awaits(const struct walk *formula, const double values[]);
+
 /* A value that is not finite is bad input. */
 kutta_status scope_evaluate(struct scope scope, const char *text, const struct walk *formula,
                             double *out, kutta_error *err);

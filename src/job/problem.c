@@ -97,6 +97,9 @@ static kutta_status find_slot(struct problem *problem, const char *option, const
     *slot = module_find_slot(problem->module, name);
     if (*slot != MODULE_NONE)
         return KUTTA_OK;
+    if (strchr(name, '('))
+        return fail_input(err, "%s: an initial value goes by its bare name\nWrite %.*s, not %s.",
+                          option, (int)strcspn(name, "("), name, name);
     return fail_input(err, "%s: %s has no parameter or initial value named %s\n%s", option,
                       problem->module->name, name,
                       words_hint(&problem->arena, name, problem->names, "names"));
@@ -170,32 +173,15 @@ static double own_value(struct problem *problem, size_t slot)
     return own;
 }
 
-/* The first slot that the formula uses and that has no value yet, or MODULE_NONE. */
-static size_t awaited_slot(const struct problem *problem, const struct walk *formula)
-{
-    for (size_t i = 0; i < formula->count; i++)
-        if (formula->nodes[i].op == OP_SYMBOL &&
-            isnan(problem->values.slots[formula->nodes[i].index]))
-            return formula->nodes[i].index;
-    return MODULE_NONE;
-}
-
 /* Leaves the slot NAN on failure. In its own setting a name has the model's value: g=g/6. */
 static kutta_status apply_setting(struct problem *problem, const struct setting *setting,
                                   kutta_error *err)
 {
     double *slot = &problem->values.slots[setting->slot];
     *slot = own_value(problem, setting->slot);
-    const size_t awaited = awaited_slot(problem, &setting->formula);
     double value = NAN;
-    const kutta_status status =
-        awaited == MODULE_NONE
-            ? scope_evaluate(problem_scope(problem, setting->option), setting->text,
-                             &setting->formula, &value, err)
-            : fail_input(err,
-                         "%s: %s needs %s, which has no value: the settings are circular, or "
-                         "make it NaN\nGive one of them a number.",
-                         setting->option, setting->text, problem->names.items[awaited]);
+    const kutta_status status = scope_evaluate(problem_scope(problem, setting->option),
+                                               setting->text, &setting->formula, &value, err);
     *slot = status == KUTTA_OK ? value : (double)NAN;
     propagate(problem);
     return status;
@@ -217,7 +203,7 @@ static kutta_status settle(struct problem *problem, kutta_error *err)
     for (size_t i = 0; i < problem->setting_count; i++) {
         const struct setting *setting = &problem->settings[i];
         if (isnan(problem->values.slots[setting->slot]) &&
-            (!culprit || awaited_slot(problem, &setting->formula) == MODULE_NONE))
+            (!culprit || formula_awaits(&setting->formula, problem->values.slots) == SIZE_MAX))
             culprit = setting;
     }
     return culprit ? apply_setting(problem, culprit, err)

@@ -88,7 +88,10 @@ static void add_field(struct wide *wide, struct field field)
     struct arena *arena = wide->arena;
     const size_t point = field.curve / curves->methods.count;
     const bool has_one_method = curves->methods.count == 1;
-    const char *group = phrase_of_quantity(arena, curves->columns.all[field.column].quantity);
+    struct quantity quantity = curves->columns.all[field.column].quantity;
+    if (field.kind == FIELD_ERROR && !has_one_method)
+        quantity.label = NULL; /* "Error of x", not "Error of Displacement x" */
+    const char *group = phrase_of_quantity(arena, quantity);
     const char *where = curves_point_phrase(curves, arena, point);
     const char *label = curves->method_names[field.curve % curves->methods.count];
     if (has_one_method && !wide->truths[point].is_known && *where)
