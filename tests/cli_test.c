@@ -10,7 +10,7 @@ static void help_names_every_command_and_its_options(void)
     const struct outcome program = kutta("--help");
     check_status(program, 0);
     for (size_t i = 0; commands[i]; i++) {
-        check_contains(program.out, commands[i]->summary);
+        check_contains(program.out, arena_printf(test_arena(), "\n  %s ", commands[i]->name));
         const struct outcome help = kutta("%s --help", commands[i]->name);
         check_status(help, 0);
         for (const struct option *option = options; option->name; option++) {
@@ -26,8 +26,8 @@ static void help_names_every_command_and_its_options(void)
 
 static void the_examples_in_help_work(void)
 {
-    const struct command *const quick[] = {&run_command, &methods_command, &models_command};
-    for (size_t i = 0; i < COUNT_OF(quick); i++)
+    const struct command *const quick[] = {&run_command, &methods_command, &models_command, NULL};
+    for (size_t i = 0; quick[i]; i++)
         for (size_t j = 0; j < COUNT_OF(quick[i]->examples); j++)
             if (quick[i]->examples[j].arguments)
                 check_status(kutta("%s %s", quick[i]->name, quick[i]->examples[j].arguments), 0);

@@ -1,10 +1,12 @@
 /* The table writers, and the options that shape a run's table. */
 #include "support/command.h"
 
+#include "base/number.h"
 #include "base/process.h"
 #include "report/table_writer.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define THREE_METHODS "run growth.model --methods rk4,rkf45,gsl-rk2 --step 0.1 --wide --digits 7"
@@ -57,6 +59,20 @@ static void a_column_writes_its_numbers_alike(void)
     table_free(&table);
 }
 
+static void digits_round_as_printf_does(void)
+{
+    uint64_t seed = 7;
+    for (int i = 0; i < 200000; i++) {
+        const double any = random_between(&seed, -1, 1) * pow(10, random_between(&seed, -30, 30));
+        const double value = i % 2 ? any : round(random_between(&seed, 0, 1e5)) / 1e3;
+        const int digits = 1 + (int)(random_bits(&seed) % 17);
+        char ours[NUMBER_SIZE], theirs[NUMBER_SIZE];
+        number_write(ours, value, digits);
+        string_printf(theirs, sizeof theirs, "%.*e", digits - 1, value);
+        check(strtod(ours, NULL) == strtod(theirs, NULL), "%s, expected %s", ours, theirs);
+    }
+}
+
 static void rows_after_those_held_back_keep_their_digits(void)
 {
     enum { ROWS = 250000 };
@@ -66,7 +82,7 @@ static void rows_after_those_held_back_keep_their_digits(void)
                       (struct table_style){.format = TABLE_TEXT});
     for (int i = 0; i < ROWS; i++)
         table_writer_row(&writer, &(double){1}, NULL);
-    check(out.length == 2 * (ROWS + 1), "%zu bytes before the end", out.length);
+    check(out.length == 2 * ((size_t)ROWS + 1), "%zu bytes before the end", out.length);
     table_writer_row(&writer, &(double){-1234.5678}, NULL);
     table_writer_close(&writer, NULL);
     check(string_ends_with(text_string(&out), "\n1\n-1234.5678\n"), "the last row is wrong");
@@ -164,6 +180,7 @@ int main(void)
     const struct test tests[] = {
         TEST(text_stays_text_in_every_format),
         TEST(a_column_writes_its_numbers_alike),
+        TEST(digits_round_as_printf_does),
         TEST(rows_after_those_held_back_keep_their_digits),
         TEST(three_methods_stand_beside_the_exact_values),
         TEST(the_latex_table_compiles),

@@ -102,6 +102,25 @@ static struct decimal shortest(double magnitude)
 #define shortest shortest_by_trial
 #endif
 
+/* Rounding the shortest decimal is much faster than printf, and gives the same digits unless that
+ * decimal lies exactly halfway or is about as short as the result. */
+static struct decimal rounded_quickly(double magnitude, int digits)
+{
+    if (digits > 15 || !isnormal(magnitude))
+        return rounded(magnitude, digits, NULL);
+    struct decimal decimal = shortest(magnitude);
+    uint64_t limit = 1, unit = 1;
+    for (int i = 0; i < digits; i++)
+        limit *= 10;
+    for (; decimal.digits / unit >= limit; unit *= 10)
+        decimal.exponent++;
+    const uint64_t twice_rest = 2 * (decimal.digits % unit);
+    if (twice_rest == unit)
+        return rounded(magnitude, digits, NULL);
+    decimal.digits = decimal.digits / unit + (twice_rest > unit);
+    return decimal;
+}
+
 static char *put(char *out, const char *bytes, int count)
 {
     memcpy(out, bytes, (size_t)count);
@@ -150,7 +169,7 @@ size_t number_write(char buffer[NUMBER_SIZE], double value, int digits)
     else if (value == 0)
         *out++ = '0';
     else if (digits > 0 && digits <= 17)
-        out = put_decimal(out, rounded(fabs(value), digits, NULL));
+        out = put_decimal(out, rounded_quickly(fabs(value), digits));
     else
         out = put_decimal(out, shortest(fabs(value)));
     *out = '\0';

@@ -26,7 +26,8 @@ static int alphabetical(const void *a, const void *b)
 
 static kutta_status check_distinct(struct words names, kutta_error *err)
 {
-    qsort(names.items, names.count, sizeof *names.items, alphabetical);
+    if (names.count > 1)
+        qsort(names.items, names.count, sizeof *names.items, alphabetical);
     for (size_t i = 1; i < names.count; i++)
         if (strcmp(names.items[i - 1], names.items[i]) == 0)
             return fail_input(err, "two columns would be named %s\nRename one in the model.",

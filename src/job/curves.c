@@ -80,7 +80,7 @@ static kutta_status check_curve(struct curves *curves, size_t curve, kutta_error
         return status;
     if (status != KUTTA_BAD_INPUT)
         return KUTTA_OK;
-    if (err && curve >= curves->methods.count)
+    if (err && curves->problem.variation_count)
         add_refused_curve(curves, curve, err);
     return status;
 }

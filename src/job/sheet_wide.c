@@ -12,7 +12,7 @@ enum field_kind { FIELD_VALUE, FIELD_EXACT, FIELD_ERROR };
 /* A column after the time. */
 struct field {
     enum field_kind kind;
-    size_t column, curve;
+    size_t column, point, method;
 };
 
 /* The solution at one point of --vary, where it is known. */
@@ -60,6 +60,11 @@ static void open_truth(const struct curves *curves, struct truth *truth)
         try_truth(curves, FORM_ANALYTIC, NULL, truth);
 }
 
+static const struct track *track_of(const struct wide *wide, struct field field)
+{
+    return &wide->tracks[field.point * wide->curves->methods.count + field.method];
+}
+
 static const char *joined(struct arena *arena, const char *first, const char *between,
                           const char *second)
 {
@@ -74,10 +79,9 @@ static const char *field_name(const struct wide *wide, struct field field)
     const char *name = columns->all[field.column].quantity.name;
     for (size_t i = 0; i < curves->problem.variation_count; i++)
         name = arena_printf(wide->arena, "%s_%s=%s", name, columns->all[i].quantity.name,
-                            number_text(track_value(&wide->tracks[field.curve], curves, i)).chars);
+                            number_text(track_value(track_of(wide, field), curves, i)).chars);
     if (field.kind != FIELD_EXACT && curves->methods.count > 1)
-        name = joined(wide->arena, name, "_",
-                      curves->method_names[field.curve % curves->methods.count]);
+        name = joined(wide->arena, name, "_", curves->method_names[field.method]);
     static const char *const suffixes[] = {"", "exact", "error"};
     return joined(wide->arena, name, "_", suffixes[field.kind]);
 }
@@ -86,15 +90,14 @@ static void add_field(struct wide *wide, struct field field)
 {
     const struct curves *curves = wide->curves;
     struct arena *arena = wide->arena;
-    const size_t point = field.curve / curves->methods.count;
     const bool has_one_method = curves->methods.count == 1;
     struct quantity quantity = curves->columns.all[field.column].quantity;
     if (field.kind == FIELD_ERROR && !has_one_method)
         quantity.label = NULL; /* "Error of x", not "Error of Displacement x" */
     const char *group = phrase_of_quantity(arena, quantity);
-    const char *where = curves_point_phrase(curves, arena, point);
-    const char *label = curves->method_names[field.curve % curves->methods.count];
-    if (has_one_method && !wide->truths[point].is_known && *where)
+    const char *where = curves_point_phrase(curves, arena, field.point);
+    const char *label = curves->method_names[field.method];
+    if (has_one_method && !wide->truths[field.point].is_known && *where)
         label = where;
     else
         group = joined(arena, group, ", ", where);
@@ -113,15 +116,15 @@ static void add_field(struct wide *wide, struct field field)
 
 static void add_fields(struct wide *wide, size_t column, size_t point)
 {
-    const size_t method_count = wide->curves->methods.count, first = point * method_count;
+    const size_t method_count = wide->curves->methods.count;
     for (size_t i = 0; i < method_count; i++)
-        add_field(wide, (struct field){FIELD_VALUE, column, first + i});
+        add_field(wide, (struct field){FIELD_VALUE, column, point, i});
     const struct truth *truth = &wide->truths[point];
     if (!truth->is_known || !motion_knows(&truth->motion, column - wide->curves->columns.time))
         return;
-    add_field(wide, (struct field){FIELD_EXACT, column, first});
+    add_field(wide, (struct field){FIELD_EXACT, column, point, 0});
     for (size_t i = 0; i < method_count; i++)
-        add_field(wide, (struct field){FIELD_ERROR, column, first + i});
+        add_field(wide, (struct field){FIELD_ERROR, column, point, i});
 }
 
 static void lay_out(struct wide *wide)
@@ -159,10 +162,10 @@ static void fill_cell(struct wide *wide, size_t index, double t)
 {
     const struct curves *curves = wide->curves;
     const struct field field = wide->fields[index];
-    const struct track *track = &wide->tracks[field.curve];
+    const struct track *track = track_of(wide, field);
     const struct column *column = &curves->columns.all[field.column];
     const size_t place = field.column - curves->columns.time;
-    const double *truth = wide->truths[field.curve / curves->methods.count].row;
+    const double *truth = wide->truths[field.point].row;
     wide->texts[index] = NULL;
     if (field.kind == FIELD_EXACT)
         wide->numbers[index] = column_value(column, truth[place]);
