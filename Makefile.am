@@ -160,9 +160,11 @@ libcore_la_SOURCES += \
 	src/analysis/forcing.c src/analysis/forcing.h \
 	src/analysis/formula.c src/analysis/formula.h \
 	src/analysis/laplace.c src/analysis/laplace.h \
+	src/analysis/linear_equations.c src/analysis/linear_equations.h \
 	src/analysis/linear_module.c src/analysis/linear_module.h \
 	src/analysis/linearize.c src/analysis/linearize.h \
 	src/analysis/matrix.c src/analysis/matrix.h \
+	src/analysis/modes.c src/analysis/modes.h \
 	src/analysis/numeral.c src/analysis/numeral.h \
 	src/analysis/parting.c src/analysis/parting.h \
 	src/analysis/reference.c src/analysis/reference.h \
@@ -230,6 +232,10 @@ libcommands_la_SOURCES += \
 	src/job/sheet.h \
 	src/job/sheet_long.c \
 	src/job/sheet_wide.c \
+	src/job/show.c src/job/show.h \
+	src/job/show_document.c \
+	src/job/show_json.c \
+	src/job/show_page.c src/job/show_page.h \
 	src/job/words.c src/job/words.h
 
 # cli
@@ -248,6 +254,7 @@ check_LTLIBRARIES = tests/libsupport.la
 tests_libsupport_la_SOURCES = \
 	tests/support/command.c tests/support/command.h \
 	tests/support/models.c tests/support/models.h \
+	tests/support/linearized.c tests/support/linearized.h \
 	tests/support/problems.c tests/support/problems.h \
 	tests/support/reference.c tests/support/reference.h \
 	tests/support/random_expr.c tests/support/random_expr.h \
@@ -271,6 +278,7 @@ tests_api_test_LDADD = libkutta.la $(GSL_LIBS)
 check_PROGRAMS += tests/method_test tests/solve_test
 
 # tests of analysis
+check_PROGRAMS += tests/linearize_test tests/closed_form_test
 
 # tests of report
 
@@ -279,6 +287,7 @@ check_PROGRAMS += tests/cli_test
 check_PROGRAMS += tests/run_test
 check_PROGRAMS += tests/table_test
 check_PROGRAMS += tests/compare_test
+check_PROGRAMS += tests/show_test
 
 clean-local:
 	rm -rf tests/cache

@@ -1,6 +1,7 @@
 #include "analysis/formula.h"
 
 #include "base/symbol.h"
+#include "model/model.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -43,6 +44,29 @@ void formula_add_term(struct arena *arena, struct formula *sum, struct numeral c
 struct formula formula_or_zero(struct formula sum)
 {
     return sum.text ? sum : (struct formula){"0", "0"};
+}
+
+static const char *print_expression(struct arena *arena, const struct model *model, expr e,
+                                    bool latex)
+{
+    struct text out = {0};
+    struct expr_style style = model_style(model, latex);
+    style.digits = NUMERAL_DIGITS;
+    return expr_print(&out, model->graph, e, &style) ? keep(arena, &out) : NULL;
+}
+
+struct formula formula_of_expression(struct arena *arena, const struct model *model, expr e)
+{
+    return (struct formula){print_expression(arena, model, e, false),
+                            print_expression(arena, model, e, true)};
+}
+
+struct formula formula_equation(struct arena *arena, struct formula left, struct formula right)
+{
+    if (!left.text || !right.text)
+        return (struct formula){0};
+    return (struct formula){arena_printf(arena, "%s = %s", left.text, right.text),
+                            arena_printf(arena, "%s = %s", left.latex, right.latex)};
 }
 
 void formula_add_name(struct text *out, const char *name, int more_primes, bool latex)

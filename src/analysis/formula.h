@@ -4,6 +4,9 @@
 
 #include "analysis/numeral.h"
 #include "analysis/signal.h"
+#include "expr/expr.h"
+
+struct model;
 
 /* A zeroed struct is an empty sum, to add terms to. Its strings live in the arena given. */
 struct formula {
@@ -17,6 +20,12 @@ void formula_add_term(struct arena *arena, struct formula *sum, struct numeral c
 
 /* The sum, or "0" if it is empty. */
 struct formula formula_or_zero(struct formula sum);
+
+/* Zeroed if the expression is too long to print. */
+struct formula formula_of_expression(struct arena *arena, const struct model *model, expr e);
+
+/* "left = right"; zeroed if either side is. */
+struct formula formula_equation(struct arena *arena, struct formula left, struct formula right);
 
 /* A quantity's name with more derivatives taken: x_dot and one more is x''. */
 void formula_add_name(struct text *out, const char *name, int more_primes, bool latex);

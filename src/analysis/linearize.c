@@ -184,6 +184,8 @@ static kutta_status place_in_model(struct builder *b, kutta_error *err)
                            steady_jacobian(&b->steady, b->point, b->other);
     if (is_finite && !(linear->is_varying && linear->is_forced))
         return KUTTA_OK;
+    const double span = values_to(&linear->values) - values_from(&linear->values);
+    b->steady.time += M_1_PI * (isfinite(span) ? span : 1); /* the start is often special */
     status = place_and_read(b, false, err);
     return status == KUTTA_OK && is_finite && linear->is_forced ? place_and_read(b, true, err)
                                                                 : status;
@@ -222,7 +224,7 @@ static kutta_status expand(struct builder *b, struct notes *notes, kutta_error *
     else
         notes_warn(notes,
                    "linearizing about %s (%s); it is not an equilibrium, so the constant term is "
-                   "kept and the result holds only near that point",
+                   "kept and the result may hold only near that point",
                    linear->choice, where);
 
     struct eigenvalue *spectrum = ARENA_NEW(&linear->arena, struct eigenvalue, b->n);

@@ -177,10 +177,12 @@ static bool try_rounding(struct settler *s, double y[], size_t first, size_t end
             s->tried[i] = round_value(y[i], s->scale);
     if (isnan(find_residual(s, s->tried, s->tried_residual)))
         return false;
-    for (size_t row = 0; row < equation_count(s); row++)
-        if (fabs(s->tried_residual[row]) >
-            fabs(s->residual[row]) + sensitivity(s, row, y, 4 * DBL_EPSILON, DBL_EPSILON))
+    for (size_t row = 0; row < equation_count(s); row++) {
+        /* The sums are themselves known only to rounding error. */
+        const double slack = sensitivity(s, row, y, row < n ? 4 * DBL_EPSILON : 1e-12, DBL_EPSILON);
+        if (fabs(s->tried_residual[row]) > fabs(s->residual[row]) + slack)
             return false;
+    }
     memcpy(y, s->tried, n * sizeof *y);
     return true;
 }

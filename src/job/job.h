@@ -79,6 +79,7 @@ struct command {
 
 /* Each is defined in the file of its name. */
 extern const struct command run_command;
+extern const struct command show_command;
 extern const struct command compare_command;
 extern const struct command methods_command;
 extern const struct command models_command;

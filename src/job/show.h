@@ -1,0 +1,37 @@
+/* What `kutta show` has found out about a model, for its writers. */
+#ifndef KUTTA_JOB_SHOW_H
+#define KUTTA_JOB_SHOW_H
+
+#include "analysis/formula.h"
+#include "analysis/modes.h"
+
+/* An item that is too long to print is zeroed. */
+struct formulas {
+    const struct formula *items;
+    size_t count;
+    const char *why_missing; /* NULL unless the whole part could not be had */
+};
+
+struct showing {
+    struct arena arena;
+    const struct module *module;
+    const struct values *values;
+
+    struct formulas equations;
+    struct formulas mass, velocity_force, applied, gravity; /* empty unless it is mechanical */
+    struct formulas jacobian;                               /* row-major */
+
+    struct linearization *linear; /* NULL, and then so is all that follows, if there is none */
+    const char *why_not_linear;
+    struct formulas linear_equations;
+    const struct mode *modes;
+    size_t mode_count;
+    struct formulas solution; /* a right-hand side for each state */
+};
+
+/* Plain text, or a whole LaTeX document. */
+void show_document(struct text *out, const struct showing *showing, bool latex);
+
+void show_json(struct text *out, const struct showing *showing);
+
+#endif

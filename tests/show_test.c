@@ -1,0 +1,112 @@
+#include "base/process.h"
+#include "support/command.h"
+
+#include <string.h>
+
+static const char *shown(const char *arguments)
+{
+    const struct outcome outcome = kutta("show %s", arguments);
+    check_status(outcome, 0);
+    return outcome.out;
+}
+
+static void the_double_pendulum_gives_the_papers_equations(void)
+{
+    static const char *const parts[] = {
+        "M = [",
+        "a centre",
+        "4*theta1'' + theta2'' + 8*theta1 = 0\n",
+        "theta1'' + theta2'' + 2*theta2 = 0\n",
+        "theta1 = 1, theta2 = -2\n",
+        "theta1 = 3/4*cos(2*t) + 1/4*cos(2*t/sqrt(3))\n",
+        "theta2 = -3/2*cos(2*t) + 1/2*cos(2*t/sqrt(3))\n",
+    };
+    const char *text = shown("double_pendulum");
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        check_contains(text, parts[i]);
+}
+
+static void options_move_the_point_and_the_parameters(void)
+{
+    check_contains(shown("pendulum --about theta=pi --set g=4"), "theta'' - 4*(theta - pi) = 0");
+    check_contains(kutta("show pendulum --about theta=1").err, "not an equilibrium");
+}
+
+static void a_missing_part_says_why_and_the_rest_carries_on(void)
+{
+    write_file("mathieu.model", "x'' + (2 + cos(t))*sin(x) = 0\nx(0) = 1, x'(0) = 0\n");
+    const char *text = shown("mathieu.model");
+    check_contains(text, "Linearized equations\n  x'' = -");
+    check_contains(text, "no closed form: the linearization's coefficients vary with t");
+
+    write_file("tank.model", "h' = -sqrt(h)\nh(0) = 1\n");
+    text = shown("tank.model --about h=0");
+    check_contains(text, "h' = -sqrt(h)");
+    check_contains(text, "its Jacobian is not finite");
+}
+
+static void json_has_the_numbers_and_the_reasons(void)
+{
+    const char *text = shown("lorenz --format json");
+    check_contains(text, "\"jacobian\": [[-10,10,0],[28,-1,0],[0,0,-2.666666666666666");
+    check_contains(text, "\"missing\": {}");
+    check_contains(shown("double_pendulum_c --format json"), "\"equations\": \"a C module");
+}
+
+static void a_large_model_is_cut_short(void)
+{
+    const char *model = "u0 = 0, u61 = 0\n";
+    for (int i = 1; i <= 60; i++)
+        model = arena_printf(test_arena(), "%su%d' = u%d - 2*u%d + u%d\nu%d(0) = 1\n", model, i,
+                             i - 1, i, i + 1, i);
+    write_file("heat.model", model);
+    const char *text = shown("heat.model");
+    check(strlen(text) < 10000, "%zu bytes", strlen(text));
+    check_contains(text, "-0.00265182"); /* -4 sin(pi/122)^2 */
+    check_contains(text, "--form analytic");
+}
+
+static void the_c_module_has_the_same_closed_form(void)
+{
+    shown("double_pendulum --format c -o exported.c");
+    check_contains(shown("exported.c"), "theta1 = 3/4*cos(2*t) + 1/4*cos(2*t/sqrt(3))");
+    check_refused(kutta("show exported.c --format c"), "already a C module");
+}
+
+static void the_latex_compiles(void)
+{
+    write_file("odd.model", "title \"50% & $x_1 \\end{document}\"\nparam k_on = 1e-7\n"
+                            "my_x'' + k_on*my_x = t\nmy_x(1) = 1, my_x'(1) = 0\n");
+    check_contains(shown("double_pendulum --format latex"),
+                   "4\\,\\ddot{\\theta}_{1} + \\ddot{\\theta}_{2} + 8\\,\\theta_{1} = 0");
+    struct text path = {0};
+    const bool has_latex = process_find("pdflatex", &path);
+    text_free(&path);
+    if (!has_latex) {
+        skip("pdflatex is not installed");
+        return;
+    }
+    static const char *const models[] = {"double_pendulum", "odd.model"};
+    for (size_t i = 0; i < COUNT_OF(models); i++) {
+        check_status(kutta("show %s --format latex -o page.tex", models[i]), 0);
+        const char *const argv[] = {"pdflatex", "-halt-on-error", "page.tex", NULL};
+        kutta_error err;
+        struct process process;
+        require_ok(process_start(&process, argv, NULL, &err), &err);
+        check(process_finish(&process, NULL) == 0, "pdflatex refused %s", models[i]);
+    }
+}
+
+int main(void)
+{
+    const struct test tests[] = {
+        TEST(the_double_pendulum_gives_the_papers_equations),
+        TEST(options_move_the_point_and_the_parameters),
+        TEST(a_missing_part_says_why_and_the_rest_carries_on),
+        TEST(json_has_the_numbers_and_the_reasons),
+        TEST(a_large_model_is_cut_short),
+        TEST(the_c_module_has_the_same_closed_form),
+        TEST(the_latex_compiles),
+    };
+    return tap_run(tests, COUNT_OF(tests));
+}
