@@ -75,7 +75,8 @@ typedef struct kutta_module {
     const double *equilibrium;
 
     /* Recomputes the values that follow from others. `values` holds the parameters, the initial
-     * state, the start and the end, in that order; those marked in `is_set` must be kept. */
+     * state, the start and the end, in that order; those marked in `is_set` must be kept.
+     * Changing a parameter that is marked refuses that setting. */
     void (*derive)(double values[], const bool is_set[]);
 } kutta_module;
 

@@ -42,15 +42,13 @@ bool process_find(const char *name, struct text *path)
 static _Noreturn void become(const char *path, const char *const argv[], const char *folder,
                              int output)
 {
-    const union {
-        const char *const *given;
-        char *const *for_exec;
-    } arguments = {.given = argv};
+    char *const *arguments; /* execv's type predates const, and it changes nothing */
+    memcpy(&arguments, &argv, sizeof arguments);
     const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
     signal(SIGPIPE, SIG_DFL);
     if (nothing >= 0 && dup2(nothing, STDIN_FILENO) >= 0 && dup2(output, STDOUT_FILENO) >= 0 &&
         dup2(output, STDERR_FILENO) >= 0 && (!folder || chdir(folder) == 0))
-        execv(path, arguments.for_exec);
+        execv(path, arguments);
     _exit(CANNOT_EXECUTE);
 }
 

@@ -186,17 +186,22 @@ static void write_follower(struct exporter *exporter, const char *target, expr f
     text_add(&exporter->code, "    }\n");
 }
 
+static bool is_size(const struct model *model, size_t slot)
+{
+    return slot < model->parameter_count && model->is_size[slot];
+}
+
 static bool follows_others(const struct exporter *exporter, size_t slot)
 {
     const struct model *model = exporter->model;
-    return !exporter->values->is_set[slot] &&
+    return !exporter->values->is_set[slot] && !is_size(model, slot) &&
            expr_uses(model->graph, model->formulas[slot], EXPR_GROUP_BIT(GROUP_VALUE));
 }
 
 static bool needs_derive(const struct exporter *exporter)
 {
     for (size_t slot = 0; slot < values_count(exporter->values); slot++)
-        if (follows_others(exporter, slot))
+        if (follows_others(exporter, slot) || is_size(exporter->model, slot))
             return true;
     return exporter->parameter_count > exporter->model->parameter_count;
 }
@@ -211,6 +216,12 @@ static void write_derive(struct exporter *exporter)
              "/* The values that follow from others, unless they are set themselves. */\n"
              "static void derive(double values[], const bool is_set[])\n{\n"
              "    enum { START = PARAMETER_COUNT, FROM = START + STATE_COUNT, TO };\n");
+    for (size_t i = 0; i < model->parameter_count; i++)
+        if (model->is_size[i]) {
+            text_printf(&exporter->code, "    %s = ", exporter->slots_in_derive[i]);
+            c_add_number(&exporter->code, exporter->values->slots[i]);
+            text_add(&exporter->code, "; /* the equations were written for this size */\n");
+        }
     for (size_t i = 0; i < values_count(exporter->values); i++)
         if (follows_others(exporter, order[i]))
             write_follower(exporter, exporter->slots_in_derive[order[i]],

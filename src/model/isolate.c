@@ -84,7 +84,7 @@ static bool is_definite(const struct solver *s, const expr *matrix, size_t n)
         for (size_t j = 0; j < i; j++)
             if (matrix[i * n + j] != matrix[j * n + i])
                 return false;
-    double *a = s->system->probe ? malloc(n * n * sizeof *a) : NULL;
+    double *a = s->system->probe ? malloc((n * n + 1) * sizeof *a) : NULL;
     if (!a)
         return false;
     expr_evaluate(s->model->graph, matrix, n * n, s->system->probe, a);

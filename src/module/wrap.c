@@ -58,9 +58,23 @@ static int difference_jacobian(double t, const double y[], double *dfdy, double 
     return GSL_SUCCESS;
 }
 
+static kutta_status derive_values(const struct module *module, struct values *values,
+                                  kutta_error *err)
+{
+    struct values given;
+    kutta_status status = values_clone(&given, values, err);
+    if (status == KUTTA_OK)
+        unwrap(module)->definition.derive(values->slots, values->is_set);
+    for (size_t i = 0; status == KUTTA_OK && i < module->parameter_count; i++)
+        if (values->is_set[i] && isfinite(given.slots[i]) && values->slots[i] != given.slots[i])
+            status = fail_input(err, "the module %s fixes %s at %g, so it cannot be set",
+                                module->name, module->parameters[i].name, values->slots[i]);
+    values_free(&given);
+    return status;
+}
+
 static kutta_status resolve(const struct module *module, struct values *values, kutta_error *err)
 {
-    (void)err;
     const kutta_module *definition = &unwrap(module)->definition;
     const size_t from = values_from_slot(values), to = values_to_slot(values);
     for (size_t i = 0; i < from; i++)
@@ -73,9 +87,7 @@ static kutta_status resolve(const struct module *module, struct values *values, 
     if (!values->is_set[to])
         values->slots[to] =
             definition->end == definition->time.value ? (double)NAN : definition->end;
-    if (definition->derive)
-        definition->derive(values->slots, values->is_set);
-    return KUTTA_OK;
+    return definition->derive ? derive_values(module, values, err) : KUTTA_OK;
 }
 
 static void release_binding(void *params)
