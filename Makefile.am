@@ -195,6 +195,7 @@ libcommands_la_SOURCES += \
 	src/report/html.c src/report/html.h \
 	src/report/layout.c src/report/layout.h \
 	src/report/legend.c src/report/legend.h \
+	src/report/mathml.c src/report/mathml.h \
 	src/report/outline.c src/report/outline.h \
 	src/report/pen.c src/report/pen.h \
 	src/report/phrase.c src/report/phrase.h \
@@ -281,6 +282,7 @@ check_PROGRAMS += tests/method_test tests/solve_test
 check_PROGRAMS += tests/linearize_test tests/closed_form_test
 
 # tests of report
+check_PROGRAMS += tests/figure_test tests/layout_test
 
 # tests of the commands
 check_PROGRAMS += tests/cli_test

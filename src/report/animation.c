@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-#define PIXELS_PER_POINT 1.8
+#define PIXELS_PER_POINT 2.2
 #define SCENE_WIDTH 76.0 /* millimetres */
 
 enum { TRACE, BARS, CURVES_PER_SCENE };
@@ -159,20 +159,19 @@ static kutta_status write_script(struct text *out, struct film *film, const char
     if (status != KUTTA_OK)
         return status;
     script_open(out);
-    text_printf(
-        out,
-        "set terminal gif truecolor animate delay %.0f loop 0 size %.0f,%.0f font '" FONT_FAMILY
-        ",%g' fontscale %g linewidth %g rounded background '#ffffff'\n"
-        "set pointsize %g\nset output ",
-        fmin(fmax(100 * animation->frame_seconds, 2), 6000), layout.width * PIXELS_PER_POINT,
-        layout.height * PIXELS_PER_POINT, FONT_SIZE, 0.75 * PIXELS_PER_POINT, PIXELS_PER_POINT,
-        PIXELS_PER_POINT);
+    text_printf(out,
+                "set terminal gif animate delay %.0f loop 0 size %.0f,%.0f font '" FONT_FAMILY
+                ",%g' fontscale %g linewidth %g rounded background '#ffffff'\n"
+                "set output ",
+                fmin(fmax(100 * animation->frame_seconds, 2), 6000),
+                layout.width * PIXELS_PER_POINT, layout.height * PIXELS_PER_POINT, FONT_SIZE,
+                0.75 * PIXELS_PER_POINT, PIXELS_PER_POINT);
     pen_quote_file(out, image);
     text_add_char(out, '\n');
     for (size_t sample = 0; sample < animation->sample_count; sample += stride) {
         move_to(film, sample);
         layout.title = layout_title(&layout, &film->arena, clock_phrase(film, sample, stride));
-        script_add_page(out, &layout);
+        script_add_page(out, &layout, 1.6 * PIXELS_PER_POINT);
     }
     text_add(out, "unset output\n");
     return film->arena.failed ? fail_memory(err) : KUTTA_OK;

@@ -1,6 +1,7 @@
 #include "report/html.h"
 
 #include "base/number.h"
+#include "report/mathml.h"
 #include "report/typeset.h"
 
 #include <math.h>
@@ -21,7 +22,11 @@ static const char style_sheet[] =
     ".findings{background:var(--wash);border-left:4px solid var(--accent);margin:1.25rem 0;"
     "padding:.7rem 1.2rem .7rem 2.2rem}.findings li{margin:.35rem 0}\n"
     ".formula{font:1.08rem/1.7 'STIX Two Text',Cambria,'DejaVu Serif',serif;"
-    "margin:.35rem 0;padding-left:3.5rem;text-indent:-2rem}\n"
+    "margin:.5rem 0;padding-left:3.5rem;text-indent:-2rem;overflow-x:auto}\n"
+    "math{font-family:'STIX Two Math','Cambria Math','Latin Modern Math',math;font-size:1.1em;"
+    "margin:.25rem 0;text-indent:0}\n"
+    "[data-dots]{position:relative}[data-dots]::after{content:attr(data-dots);position:absolute;"
+    "left:0;right:-.15em;top:-.15em;text-align:center;text-indent:0;line-height:1.2}\n"
     ".figures{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(24rem,100%),1fr));"
     "gap:2rem 2.5rem;margin:1.5rem 0}\n"
     "figure{margin:1.5rem 0}.figures figure{margin:0}.wide{grid-column:1/-1}\n"
@@ -93,8 +98,12 @@ void html_link(struct text *out, const char *path, const char *phrase)
 void html_formula(struct text *out, const char *formula)
 {
     struct arena arena = {0};
-    html_element(out, "p class=\"formula\"", phrase_of_formula(&arena, formula));
-    text_add_char(out, '\n');
+    text_add(out, "<p class=\"formula\" title=\"");
+    phrase_html(out, formula);
+    text_add(out, "\">");
+    if (!mathml_write(out, formula))
+        phrase_html(out, phrase_of_formula(&arena, formula));
+    text_add(out, "</p>\n");
     out->failed |= arena.failed;
     arena_free(&arena);
 }
@@ -106,8 +115,13 @@ static const char *number_phrase(struct arena *arena, double value, int digits)
         return isnan(value) ? "–" : value > 0 ? "∞" : "−∞";
     if (value == floor(value) && fabs(value) < 1e9)
         string_printf(text, sizeof text, "%.0f", value);
+    else if (digits > 0) /* with its trailing zeros, so that a column lines up */
+        string_printf(text, sizeof text, "%#.*g", digits, value);
     else
-        number_write(text, value, digits);
+        number_write(text, value, 0);
+    char *point = strchr(text, '.');
+    if (point && (point[1] == 'e' || !point[1]))
+        memmove(point, point + 1, strlen(point));
     return phrase_of_formula(arena, text);
 }
 

@@ -5,7 +5,7 @@
 #include <math.h>
 
 #define LETTER_WIDTH 20.0
-#define PANEL_GAP 4.0
+#define PANEL_GAP 7.0
 #define HEADROOM 5.0 /* for the upper half of the topmost number */
 #define SMALLEST_BOX 24.0
 #define BOLD_WIDENING 1.16
@@ -292,6 +292,7 @@ static bool shares_x_axis(const struct panel_layout *panel, const struct panel_l
 {
     const struct scale *a = &panel->scales[AXIS_X], *b = &below->scales[AXIS_X];
     return !panel->panel->is_3d && !below->panel->is_3d && a->from == b->from && a->to == b->to &&
+           phrase_equal(a->note, b->note) &&
            phrase_equal(panel->panel->x.label, below->panel->x.label);
 }
 
@@ -339,7 +340,10 @@ static void fit_boxes(struct layout *layout, struct arena *arena, const struct g
         struct panel_layout *panel = &layout->panels[i];
         const bool has_below = grid->columns == 1 && i + 1 < layout->panel_count;
         panel->labels[AXIS_X] = (struct lines){0};
-        wrap_labels(panel, arena, !has_below || !shares_x_axis(panel, panel + 1));
+        const bool is_shared = has_below && shares_x_axis(panel, panel + 1);
+        if (is_shared)
+            panel->scales[AXIS_X].note = NULL;
+        wrap_labels(panel, arena, !is_shared);
     }
 }
 

@@ -1,17 +1,11 @@
 #include "report/legend.h"
 
 #include <math.h>
-#include <string.h>
 
 #define ENTRY_GAP 9.0
 #define TITLE_GAP 6.0
 #define SWATCH_LENGTH 9.0
 #define ROW_HEIGHT 11.5
-
-bool phrase_equal(const char *a, const char *b)
-{
-    return strcmp(a ? a : "", b ? b : "") == 0;
-}
 
 static bool is_listed(const struct curve *curve, const struct curve *others, size_t count)
 {
@@ -40,15 +34,19 @@ static double lines_width(const struct lines *lines)
     return width;
 }
 
+static double sample_length(const struct curve *curve)
+{
+    const bool is_line = curve && curve->kind != CURVE_MARKERS && curve->kind != CURVE_DOTS;
+    return is_line ? SAMPLE_LENGTH : SWATCH_LENGTH;
+}
+
 static void add_entry(struct legend *legend, struct arena *arena, const struct curve *curve,
                       const char *text, double width)
 {
-    const bool is_line = curve && curve->kind != CURVE_MARKERS && curve->kind != CURVE_DOTS;
-    const double sample = is_line ? SAMPLE_LENGTH : SWATCH_LENGTH;
+
     legend->entries[legend->count++] = (struct legend_entry){
         .curve = curve,
-        .text = phrase_wrap(arena, text, width - sample - SAMPLE_GAP),
-        .sample_length = sample,
+        .text = phrase_wrap(arena, text, width - SAMPLE_LENGTH - SAMPLE_GAP),
     };
 }
 
@@ -58,7 +56,7 @@ static double set_columns(struct legend *legend, size_t columns, double start)
     for (size_t column = 0; column < columns; column++) {
         double sample = 0, text = 0;
         for (size_t i = column; i < legend->count; i += columns) {
-            sample = fmax(sample, legend->entries[i].sample_length);
+            sample = fmax(sample, sample_length(legend->entries[i].curve));
             text = fmax(text, lines_width(&legend->entries[i].text));
         }
         for (size_t i = column; i < legend->count; i += columns) {
@@ -70,16 +68,6 @@ static double set_columns(struct legend *legend, size_t columns, double start)
     return start - ENTRY_GAP;
 }
 
-static double try_columns(struct legend *legend, size_t columns, double start)
-{
-    for (size_t i = 0; i < legend->count; i++) {
-        const struct curve *curve = legend->entries[i].curve;
-        if (!curve || curve->kind == CURVE_MARKERS || curve->kind == CURVE_DOTS)
-            legend->entries[i].sample_length = SWATCH_LENGTH;
-    }
-    return set_columns(legend, columns, start);
-}
-
 /* The columns of the arrangement with the fewest rows that fits, or 0 if none does. */
 static size_t choose_columns(struct legend *legend, double start, double width)
 {
@@ -87,7 +75,7 @@ static size_t choose_columns(struct legend *legend, double start, double width)
     for (size_t columns = legend->count < most ? legend->count : most; columns > 0; columns--) {
         const size_t rows = (legend->count + columns - 1) / columns;
         const bool is_balanced = columns == (legend->count + rows - 1) / rows;
-        if (is_balanced && try_columns(legend, columns, start) <= width)
+        if (is_balanced && set_columns(legend, columns, start) <= width)
             return columns;
     }
     return 0;
@@ -131,7 +119,7 @@ struct legend legend_arrange(struct arena *arena, const struct panel *panel, dou
         columns = choose_columns(&legend, start, width);
         columns += columns == 0;
     }
-    const double used = fmax(try_columns(&legend, columns, start), title_width);
+    const double used = fmax(set_columns(&legend, columns, start), title_width);
     set_rows(&legend, columns);
     legend.left = fmax(leftmost, fmin(left, right - used));
     return legend;

@@ -9,10 +9,7 @@
 struct legend legend_arrange(struct arena *arena, const struct panel *panel, double leftmost,
                              double left, double right);
 
-/* Whether every entry of `panel` is among those of `above`, which shows its legend. */
+/* Whether every entry of `panel` is among those of `above`. */
 bool legend_repeats(const struct panel *panel, const struct panel *above);
-
-/* Whether two phrases, either of which may be NULL, are the same. */
-bool phrase_equal(const char *a, const char *b);
 
 #endif

@@ -54,11 +54,22 @@ static bool spell(struct text *out, const struct pen *pen, const char *phrase, b
         phrase_latex(out, phrase);
         return false;
     }
-    if (phrase_has_marks(phrase))
-        phrase_enhanced(out, phrase);
+    const bool is_enhanced = is_bold || phrase_has_marks(phrase);
+    struct text spelt = {0};
+    if (is_enhanced)
+        phrase_enhanced(&spelt, phrase, is_bold);
     else
-        phrase_unmarked(out, phrase);
-    return phrase_has_marks(phrase);
+        phrase_unmarked(&spelt, phrase);
+    for (const char *at = text_string(&spelt); *at; at++) {
+        text_add_char(out, *at);
+        /* Escaped or not, &# would pass into an SVG as markup and \U+ start a character's code. An
+         * invisible word joiner parts them. */
+        if (strncmp(at, "&#", 2) == 0 || strncmp(at, "\\U+", 3) == 0)
+            text_add(out, "\u2060");
+    }
+    out->failed |= spelt.failed;
+    text_free(&spelt);
+    return is_enhanced;
 }
 
 void pen_text(const struct pen *pen, struct point at, const char *phrase, struct lettering how)
@@ -74,7 +85,7 @@ void pen_text(const struct pen *pen, struct point at, const char *phrase, struct
                 is_enhanced ? "" : " noenhanced");
     if (how.angle != 0)
         text_printf(pen->out, " rotate by %.0f", how.angle);
-    text_add(pen->out, how.is_bold && !pen->is_latex ? " font '" FONT_FAMILY ":Bold'\n" : "\n");
+    text_add_char(pen->out, '\n');
 }
 
 void pen_lines(const struct pen *pen, struct point at, const struct lines *lines,
@@ -106,25 +117,32 @@ void pen_rule(const struct pen *pen, struct point from, struct point to, const c
 /* Okabe and Ito's colours, then Paul Tol's. Several turn the same grey, so the dashes tell them
  * apart, and where dashes are alike the lightness is not. Round caps close any gap below 5. */
 static const struct style {
-    const char *colour, *dashes;
+    const char *colour;
+    double dashes[6]; /* drawn, then skipped, in turn; none for a solid line */
     double width;
 } styles[] = {
-    {"#0072B2", "solid", 1.1},        {"#D55E00", "(9,7)", 1.1},
-    {"#009E73", "(12,7,0.5,7)", 1.1}, {"#000000", "(0.5,6)", 1.1},
-    {"#CC79A7", "(26,9)", 1.1},       {"#E69F00", "(12,6.5,0.5,6.5,0.5,6.5)", 1.1},
-    {"#7EC6F0", "solid", 1.4},        {"#332288", "(4,12)", 1.1},
-    {"#882255", "(22,7,5,7)", 1.1},   {"#999933", "(0.5,6,0.5,15)", 1.3},
-    {"#000000", "solid", 0.55},       {"#777777", "(7,6.5,7,6.5,0.5,6.5)", 1.1},
+    {"#0072B2", {0}, 1.1},
+    {"#D55E00", {9, 7}, 1.1},
+    {"#009E73", {12, 7, 0.5, 7}, 1.1},
+    {"#000000", {0.5, 6}, 1.1},
+    {"#CC79A7", {26, 9}, 1.1},
+    {"#E69F00", {12, 6.5, 0.5, 6.5, 0.5, 6.5}, 1.1},
+    {"#7EC6F0", {0}, 1.4},
+    {"#332288", {4, 12}, 1.1},
+    {"#882255", {22, 7, 5, 7}, 1.1},
+    {"#999933", {0.5, 6, 0.5, 15}, 1.3},
+    {"#000000", {0}, 0.55},
+    {"#777777", {7, 6.5, 7, 6.5, 0.5, 6.5}, 1.1},
 };
 
 /* gnuplot's point types, sized to look equally heavy. Each open one is the filled one less 1. */
 static const struct shape {
     int type;
     double size;
-} shapes[] = {{7, 0.38}, {5, 0.34}, {9, 0.5}, {13, 0.46}, {11, 0.5}, {15, 0.42}};
+} shapes[] = {{7, 0.44}, {5, 0.39}, {9, 0.56}, {13, 0.53}, {11, 0.56}, {15, 0.48}};
 
 enum { DISC, SQUARE, TRIANGLE, DIAMOND, CROSS_TYPE = 2 };
-#define TYPED_MARKER_SCALE 1.55
+#define TYPED_MARKER_SCALE 1.35
 
 /* Past the end of the table the colours return with other dashes. */
 static struct style style_at(size_t index)
@@ -145,12 +163,14 @@ bool curve_has_markers(const struct curve *curve)
     return curve->kind != CURVE_LINE && curve->kind != CURVE_ARROWS;
 }
 
-void pen_line_style(struct text *out, const struct curve *curve)
+void pen_line_style(struct text *out, const struct curve *curve, double weight)
 {
-    const struct style style = curve->kind == CURVE_LINKAGE
-                                   ? (struct style){"#606060", "solid", 1.5}
-                                   : style_at(curve->style);
-    text_printf(out, "lc rgb '%s' lw %g dt %s", style.colour, style.width, style.dashes);
+    const struct style style =
+        curve->kind == CURVE_LINKAGE ? (struct style){"#606060", {0}, 1.5} : style_at(curve->style);
+    text_printf(out, "lc rgb '%s' lw %.3g", style.colour, weight * style.width);
+    for (size_t i = 0; i < COUNT_OF(style.dashes) && style.dashes[i] > 0; i++)
+        text_printf(out, "%s%.3g", i ? "," : " dt (", style.dashes[i]);
+    text_add(out, style.dashes[0] > 0 ? ")" : " dt solid");
 }
 
 static struct shape shape_of(const struct curve *curve)
@@ -164,29 +184,29 @@ static struct shape shape_of(const struct curve *curve)
         return (struct shape){filled.type - rank % 2, filled.size * TYPED_MARKER_SCALE};
     }
     if (curve->kind == CURVE_LINKAGE)
-        return (struct shape){shapes[DISC].type, 0.45};
+        return (struct shape){shapes[DISC].type, 0.52};
     struct shape shape = shapes[curve->style % COUNT_OF(shapes)];
     shape.type -= (int)(curve->style / COUNT_OF(shapes) % 2);
     if (curve->kind == CURVE_DOTS)
-        shape.size *= curve->count > 2000 ? 0.16 : 0.35;
+        shape.size *= curve->count > 2000 ? 0.14 : 0.3;
     return shape;
 }
 
-void pen_marker_style(struct text *out, const struct curve *curve)
+void pen_marker_style(struct text *out, const struct curve *curve, double scale)
 {
     const struct shape shape = shape_of(curve);
     const bool is_black = curve->marker != MARKER_OF_STYLE || curve->kind == CURVE_LINKAGE;
-    text_printf(out, "pt %d ps %.3g lw %g lc rgb '%s'", shape.type, shape.size,
+    text_printf(out, "pt %d ps %.3g lw %g lc rgb '%s'", shape.type, scale * shape.size,
                 curve->kind == CURVE_DOTS ? 0.2 : 0.7,
                 is_black ? "#000000" : style_at(curve->style).colour);
 }
 
-void pen_backing_style(struct text *out, const struct curve *curve)
+void pen_backing_style(struct text *out, const struct curve *curve, double scale)
 {
     const struct shape shape = shape_of(curve);
     text_printf(out, "pt %d ps %.3g lw 2 lc rgb '#ffffff'",
                 shape.type == CROSS_TYPE ? shapes[DISC].type : shape.type + 1 - shape.type % 2,
-                shape.size);
+                scale * shape.size);
 }
 
 void pen_sample(const struct pen *pen, struct point at, double length, const struct curve *curve)
@@ -207,7 +227,7 @@ void pen_sample(const struct pen *pen, struct point at, double length, const str
     if (curve_has_line(curve)) {
         start_arrow(pen, at, end);
         text_add(pen->out, " nohead ");
-        pen_line_style(pen->out, curve);
+        pen_line_style(pen->out, curve, 1);
         text_add_char(pen->out, '\n');
     }
     if (curve_has_markers(curve)) {
@@ -216,7 +236,7 @@ void pen_sample(const struct pen *pen, struct point at, double length, const str
         text_add(pen->out, "set label '' at ");
         add_place(pen, (struct point){at.x + length / 2, at.y});
         text_add(pen->out, " front point ");
-        pen_marker_style(pen->out, &legible);
+        pen_marker_style(pen->out, &legible, pen->marker_scale);
         text_add_char(pen->out, '\n');
     }
 }

@@ -15,6 +15,7 @@
 struct pen {
     struct text *out;
     double width, height; /* of the page */
+    double marker_scale;  /* for terminals that cannot scale markers themselves */
     bool is_latex;        /* LaTeX sets the text */
 };
 
@@ -41,12 +42,13 @@ void pen_lines(const struct pen *pen, struct point at, const struct lines *lines
 /* A straight line behind the curves, in a style such as AXIS_LINE. */
 void pen_rule(const struct pen *pen, struct point from, struct point to, const char *style);
 
-/* Each adds the options that draw that part of a curve. */
-void pen_line_style(struct text *out, const struct curve *curve);
-void pen_marker_style(struct text *out, const struct curve *curve);
+/* Each adds the options that draw that part of a curve. A `weight` below 1 makes the line thinner.
+ */
+void pen_line_style(struct text *out, const struct curve *curve, double weight);
+void pen_marker_style(struct text *out, const struct curve *curve, double scale);
 
 /* A white marker of the curve's shape, which keeps an open one clear of the lines beneath. */
-void pen_backing_style(struct text *out, const struct curve *curve);
+void pen_backing_style(struct text *out, const struct curve *curve, double scale);
 
 bool curve_has_line(const struct curve *curve);
 bool curve_has_markers(const struct curve *curve);

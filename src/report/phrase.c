@@ -10,7 +10,7 @@ static bool starts_name(char c)
     return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || (unsigned char)c >= 0x80;
 }
 
-static size_t name_length(const char *text)
+size_t phrase_name_length(const char *text)
 {
     size_t length = 0;
     while (starts_name(text[length]) || (length && text[length] >= '0' && text[length] <= '9'))
@@ -49,7 +49,7 @@ static size_t add_power(struct text *out, const char *formula)
 
 static size_t add_token(struct text *out, const char *formula)
 {
-    size_t length = name_length(formula);
+    size_t length = phrase_name_length(formula);
     if (length) {
         text_printf(out, SYMBOL("%.*s"), (int)length, formula);
         return length;
@@ -85,13 +85,18 @@ const char *phrase_of_quantity(struct arena *arena, struct quantity quantity)
     const char *phrase = phrase_of_formula(arena, name);
     if (quantity.label && *quantity.label) {
         /* A label replaces a name that is itself a word: not "Total energy energy". */
-        const bool is_symbol = *name && !name[name_length(name)] && !symbol_split(name).is_word &&
-                               strcmp(name, quantity.label) != 0;
+        const bool is_symbol = *name && !name[phrase_name_length(name)] &&
+                               !symbol_split(name).is_word && strcmp(name, quantity.label) != 0;
         phrase = is_symbol ? arena_printf(arena, "%s %s", quantity.label, phrase) : quantity.label;
     }
     if (quantity.unit && *quantity.unit)
         return arena_printf(arena, "%s (%s)", phrase, quantity.unit);
     return arena_copy(arena, phrase);
+}
+
+bool phrase_equal(const char *a, const char *b)
+{
+    return strcmp(a ? a : "", b ? b : "") == 0;
 }
 
 void phrase_plain(struct text *out, const char *phrase)

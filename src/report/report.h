@@ -23,7 +23,8 @@ struct report_header {
 kutta_status report_open(struct report **out, const struct report_header *header, kutta_error *err);
 
 /* The functions that add keep nothing of their arguments, and leave a failure for report_finish()
- * to return. Texts and captions are phrases (phrase.h); a `name` is a file's, less the extension. */
+ * to return. Texts and captions are phrases (phrase.h); a `name` is a file's, less the extension.
+ */
 void report_heading(struct report *report, const char *text);
 void report_paragraph(struct report *report, const char *text);
 

@@ -5,6 +5,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 /* gnuplot takes larger numbers for undefined, and smaller ones have lost their precision. */
 #define LOG_LIMIT 307
@@ -182,9 +183,10 @@ static bool is_within(const struct scale *scale, double at)
     return at >= scale->from * (1 - SLACK) && at <= scale->to * (1 + SLACK);
 }
 
-/* Numbers every `stride`th power of ten. With `has_between`, 2 and 5 times each as well. */
-static void place_log_tics(struct scale *scale, struct arena *arena, int stride, bool has_between,
-                           double decade_length)
+/* Numbers every `stride`th power of ten. So are its multiples by the digits in
+ * `between`. */
+static void place_log_tics(struct scale *scale, struct arena *arena, int stride,
+                           const char *between, double decade_length)
 {
     clear_tics(scale);
     const int last = (int)ceil(log10(scale->to));
@@ -192,11 +194,11 @@ static void place_log_tics(struct scale *scale, struct arena *arena, int stride,
         for (int digit = 1; digit <= (stride == 1 && decade_length > 24 ? 9 : 1); digit++) {
             const double at = digit * pow(10, decade);
             const bool is_numbered =
-                digit == 1 ? decade % stride == 0 : has_between && (digit == 2 || digit == 5);
+                digit == 1 ? decade % stride == 0 : strchr(between, '0' + digit) != NULL;
             if (!is_within(scale, at) || (!is_numbered && decade_length < 5.5))
                 continue;
             const char *label = is_numbered ? power_label(arena, decade) : NULL;
-            if (label && has_between && decade >= -3 && decade <= 3)
+            if (label && *between && decade >= -3 && decade <= 3)
                 label = arena_printf(arena, "%g", at);
             else if (label && digit > 1)
                 label = arena_printf(arena, "%d×%s", digit, label);
@@ -216,9 +218,12 @@ static void fit_log(struct scale *scale, struct arena *arena, const struct scale
         scale->to = ends.is_high_fixed ? ends.high : fmax(pow(10, to), ends.high);
         const double decades = log10(scale->to) - log10(scale->from);
         const double decade_length = request->length / decades;
-        place_log_tics(scale, arena, strides[i], decades < 2 - SLACK, decade_length);
-        if (decades < 2 - SLACK && decade_length * log10(2) < room_needed(scale, request))
-            place_log_tics(scale, arena, strides[i], false, decade_length);
+        const bool is_short = decades < 2 - SLACK;
+        place_log_tics(scale, arena, strides[i], is_short ? "25" : "", decade_length);
+        if (is_short && decade_length * log10(2) < room_needed(scale, request))
+            place_log_tics(scale, arena, strides[i], "3", decade_length);
+        if (is_short && decade_length * log10(3) < room_needed(scale, request))
+            place_log_tics(scale, arena, strides[i], "", decade_length);
         if (decade_length * strides[i] >= room_needed(scale, request))
             return;
     }

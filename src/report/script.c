@@ -6,6 +6,7 @@
 #include <math.h>
 
 #define PNG_DPI 300.0
+#define SVG_MARKER_SCALE 1.25
 
 const char *image_extension(enum image_format format)
 {
@@ -60,7 +61,17 @@ static void free_plotter(struct plotter *plotter)
     outline_free(&plotter->outline);
 }
 
-#define AS_ARROWS "using 1:2:($3-$1):($4-$2) with vectors"
+/* A line so long that it would blot its panel is drawn thinner. */
+static double line_weight(const struct outline *line, struct box box)
+{
+    const double clear_spacing = 9, thinnest = 0.4;
+    double length = 0;
+    for (size_t i = 1; i < line->count; i++) {
+        const struct point a = line->points[i - 1], b = line->points[i];
+        length += isnan(a.x + b.x) ? 0 : hypot(b.x - a.x, b.y - a.y);
+    }
+    return fmin(fmax(box.width * box.height / (clear_spacing * length), thinnest), 1);
+}
 
 static void add_curve(struct plotter *plotter, const struct pen *pen,
                       const struct panel_layout *panel, const struct curve *curve)
@@ -69,7 +80,7 @@ static void add_curve(struct plotter *plotter, const struct pen *pen,
         outline_arrows(&plotter->outline, panel, curve);
         if (!add_block(plotter, panel, 2))
             return;
-        start_part(plotter, AS_ARROWS);
+        start_part(plotter, "using 1:2:($3-$1):($4-$2) with vectors");
         text_printf(&plotter->parts, FIELD_HEAD " " FIELD_LINE, FIELD_HEAD_LENGTH / pen->width);
     }
     if (curve_has_line(curve)) {
@@ -77,7 +88,7 @@ static void add_curve(struct plotter *plotter, const struct pen *pen,
         if (!add_block(plotter, panel, 1))
             return;
         start_part(plotter, "with lines");
-        pen_line_style(&plotter->parts, curve);
+        pen_line_style(&plotter->parts, curve, line_weight(&plotter->outline, panel->box));
     }
     if (curve_has_markers(curve)) {
         outline_marks(&plotter->outline, panel, curve);
@@ -85,10 +96,10 @@ static void add_curve(struct plotter *plotter, const struct pen *pen,
             return;
         if (curve->marker != MARKER_OF_STYLE) {
             start_part(plotter, "with points");
-            pen_backing_style(&plotter->parts, curve);
+            pen_backing_style(&plotter->parts, curve, pen->marker_scale);
         }
         start_part(plotter, "with points");
-        pen_marker_style(&plotter->parts, curve);
+        pen_marker_style(&plotter->parts, curve, pen->marker_scale);
     }
 }
 
@@ -122,9 +133,9 @@ static void draw_letter(const struct pen *pen, const struct panel_layout *panel,
 
 /* The commands use data blocks that must come before them, outside any loop. */
 static void draw_page(struct text *data, struct text *commands, const struct layout *layout,
-                      bool is_latex)
+                      double marker_scale, bool is_latex)
 {
-    const struct pen pen = {commands, layout->width, layout->height, is_latex};
+    const struct pen pen = {commands, layout->width, layout->height, marker_scale, is_latex};
     struct plotter plotter = {.data = data};
     text_add(commands, "set multiplot\n");
     pen_lines(&pen, (struct point){PAGE_EDGE, layout->height - PAGE_EDGE - LINE_HEIGHT / 2},
@@ -150,10 +161,10 @@ void script_open(struct text *out)
                   "set encoding utf8\nunset key; unset border; unset tics\n");
 }
 
-void script_add_page(struct text *out, const struct layout *layout)
+void script_add_page(struct text *out, const struct layout *layout, double marker_scale)
 {
     struct text commands = {0};
-    draw_page(out, &commands, layout, false);
+    draw_page(out, &commands, layout, marker_scale, false);
     text_add(out, text_string(&commands));
     out->failed |= commands.failed;
     text_free(&commands);
@@ -173,11 +184,11 @@ static void set_terminal(struct text *out, const struct layout *layout, enum ima
         text_printf(out, "svg size %.0f,%.0f fontscale 1.333 linewidth 1.333 dashlength 0.5",
                     width * 96, height * 96);
     else
-        text_printf(out, "%s size %.5fin,%.5fin fontscale 0.75 linewidth 2",
+        text_printf(out, "%s size %.5fin,%.5fin fontscale 0.75 linewidth %d",
                     format == IMAGE_PDF   ? "pdfcairo"
                     : format == IMAGE_EPS ? "epscairo"
                                           : "cairolatex pdf",
-                    width, height);
+                    width, height, format == IMAGE_PDF ? 2 : 4);
     if (format != IMAGE_TEX)
         text_printf(out, " font '" FONT_FAMILY ",%g'", FONT_SIZE);
     text_add(out, " rounded background 'white'\n");
@@ -205,7 +216,8 @@ kutta_status script_write(struct text *out, const struct figure *figure, const c
     kutta_status status = layout_figure(&layout, &arena, figure, err);
     if (status == KUTTA_OK) {
         script_open(out);
-        draw_page(out, &commands, &layout, formats[0] == IMAGE_TEX);
+        draw_page(out, &commands, &layout, formats[0] == IMAGE_SVG ? SVG_MARKER_SCALE : 1,
+                  formats[0] == IMAGE_TEX);
         if (format_count > 1)
             text_printf(out, "do for [pass=1:%zu] {\n", format_count);
         set_outputs(out, &arena, &layout, stem, formats, format_count);
@@ -223,7 +235,7 @@ kutta_status script_write(struct text *out, const struct figure *figure, const c
 
 static void set_character_axis(struct text *out, const struct scale *scale, char name)
 {
-    text_printf(out, "set %ctics out nomirror (", name);
+    text_printf(out, "set %ctics nomirror scale 0 (", name);
     const char *separator = "";
     for (size_t i = 0; i < scale->tic_count; i++) {
         if (!scale->tics[i].label)
@@ -325,7 +337,7 @@ kutta_status script_write_characters(struct text *out, const struct figure *figu
         axes_set_ranges(out, panel);
         set_character_frame(out, &arena, panel);
         end_plot(out, &plotter);
-        text_add(out, "unset arrow\n");
+        text_add(out, "unset arrow\nprint ''\n");
     }
     const bool is_short_of_memory = out->failed || legend.failed || arena.failed;
     free_plotter(&plotter);

@@ -56,22 +56,26 @@ struct span {
     const char *text;
     enum level level;
     bool is_italic;
+    int dots; /* above it: 0, 1 or 2 */
 };
 
 typedef void span_visitor(void *context, struct span span);
 
 static void visit_symbol(const char *name, span_visitor *visit, void *context)
 {
-    static const char *const accents[] = {"", "\u0307", "\u0308"};
+
     const struct symbol symbol = symbol_split(name);
-    const bool is_accented = !symbol.is_word && symbol.dots < (int)COUNT_OF(accents);
+    /* The font has no place for a dot on a Greek capital, so that takes primes, as a word does. */
+    const bool is_greek_capital = symbol.greek && strcmp(symbol.greek, "α") < 0;
+    const bool is_accented = !symbol.is_word && !is_greek_capital && symbol.dots <= 2;
     struct text piece = {0};
     if (symbol.greek)
         text_add(&piece, symbol.greek);
     else
         text_add_bytes(&piece, symbol.stem, symbol.stem_length);
-    text_add(&piece, is_accented ? accents[symbol.dots] : "");
-    visit(context, (struct span){text_string(&piece), BASELINE, !symbol.is_word});
+
+    visit(context, (struct span){text_string(&piece), BASELINE, !symbol.is_word,
+                                 is_accented ? symbol.dots : 0});
 
     text_clear(&piece);
     text_add_bytes(&piece, symbol.subscript, symbol.subscript_length);
@@ -80,10 +84,10 @@ static void visit_symbol(const char *name, span_visitor *visit, void *context)
         const struct symbol index = symbol_split(text);
         const bool is_letter = !index.is_word && index.stem_length == piece.length && *text > '9';
         const char *greek = index.stem_length == piece.length ? index.greek : NULL;
-        visit(context, (struct span){greek ? greek : text, LOWERED, is_letter});
+        visit(context, (struct span){greek ? greek : text, LOWERED, is_letter, 0});
     }
     for (int i = 0; !is_accented && i < symbol.dots; i++)
-        visit(context, (struct span){"′", BASELINE, false});
+        visit(context, (struct span){.text = "′"});
     text_free(&piece);
 }
 
@@ -97,7 +101,8 @@ static void visit_spans(const char *phrase, span_visitor *visit, void *context)
         if (clean.length && run.mark == MARK_SYMBOL)
             visit_symbol(text_string(&clean), visit, context);
         else if (clean.length)
-            visit(context, (struct span){text_string(&clean), run.mark ? RAISED : BASELINE, false});
+            visit(context,
+                  (struct span){text_string(&clean), run.mark ? RAISED : BASELINE, false, 0});
     }
     text_free(&clean);
 }
@@ -209,6 +214,7 @@ bool phrase_has_marks(const char *phrase)
 
 static void add_enhanced_span(void *context, struct span span)
 {
+    static const char *const accents[] = {"", "\u0307", "\u0308"};
     static const char *const openings[] = {[BASELINE] = "{", [LOWERED] = "_{", [RAISED] = "^{"};
     struct text *out = context;
     const bool is_group = span.is_italic || span.level != BASELINE;
@@ -219,16 +225,15 @@ static void add_enhanced_span(void *context, struct span span)
             text_add_char(out, '\\');
         text_add_char(out, *at);
     }
-    text_add(out, is_group ? "}" : "");
+    text_printf(out, "%s%s", accents[span.dots], is_group ? "}" : "");
 }
 
-void phrase_enhanced(struct text *out, const char *phrase)
+void phrase_enhanced(struct text *out, const char *phrase, bool is_bold)
 {
-    const size_t start = out->length;
-    visit_spans(phrase, add_enhanced_span, out);
     /* gnuplot undoes the escapes only in a text where it sees some markup. */
-    if (!out->failed && !strchr(text_string(out) + start, '{'))
-        text_add(out, "{}");
+    text_add(out, is_bold ? "{/:Bold " : "{}");
+    visit_spans(phrase, add_enhanced_span, out);
+    text_add(out, is_bold ? "}" : "");
 }
 
 void phrase_unmarked(struct text *out, const char *phrase)
@@ -263,12 +268,15 @@ void phrase_latex(struct text *out, const char *phrase)
 static void add_html_span(void *context, struct span span)
 {
     static const char *const tags[] = {[LOWERED] = "sub", [RAISED] = "sup"};
+    /* Few fonts put a combining dot in the right place, so the style sheet does. */
+    static const char *const variables[] = {"<var>", "<var data-dots=\"˙\">",
+                                            "<var data-dots=\"¨\">"};
     static const char special[] = "&<>\"'";
     static const char *const entities[] = {"&amp;", "&lt;", "&gt;", "&quot;", "&#39;"};
     struct text *out = context;
     if (span.level != BASELINE)
         text_printf(out, "<%s>", tags[span.level]);
-    text_add(out, span.is_italic ? "<var>" : "");
+    text_add(out, span.is_italic ? variables[span.dots] : "");
     for (const char *at = span.text; *at; at++) {
         const char *found = strchr(special, *at);
         if (found)

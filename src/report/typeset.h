@@ -21,9 +21,10 @@ struct lines {
  * that is NULL or empty has no lines. */
 struct lines phrase_wrap(struct arena *arena, const char *phrase, double width);
 
-/* Whether gnuplot must read the phrase in enhanced mode, and phrase_enhanced() must write it. */
 bool phrase_has_marks(const char *phrase);
-void phrase_enhanced(struct text *out, const char *phrase);
+
+/* For gnuplot's enhanced mode. */
+void phrase_enhanced(struct text *out, const char *phrase, bool is_bold);
 
 /* Adds the phrase without marks, as text that is valid UTF-8. */
 void phrase_unmarked(struct text *out, const char *phrase);
