@@ -81,6 +81,17 @@ static void about_keeps_the_constant_term(void)
     linearized_free(&s);
 }
 
+static void a_corner_at_the_point_gets_a_warning(void)
+{
+    static const char *const models[] = {"x'' = -x - sign(x')/9; x(0) = 1, x'(0) = 0",
+                                         "x' = -x - abs(x)/2; x(0) = 1"};
+    for (size_t i = 0; i < COUNT_OF(models); i++) {
+        struct linearized s = linearized_new(models[i], NULL);
+        check_contains(s.notes.count ? s.notes.items->message : "", "corner");
+        linearized_free(&s);
+    }
+}
+
 static void check_equations(const struct linearized *s, const char *expected)
 {
     kutta_error err;
@@ -206,6 +217,7 @@ int main(void)
         TEST(the_point_follows_the_rule),
         TEST(without_an_equilibrium_it_stays_at_the_start_and_warns),
         TEST(about_keeps_the_constant_term),
+        TEST(a_corner_at_the_point_gets_a_warning),
         TEST(the_equations_read_like_the_textbook),
         TEST(the_linear_module_follows_coefficients_that_vary),
         TEST(modes_have_their_frequencies_and_shapes),

@@ -46,15 +46,10 @@ static kutta_status find_forcing(struct closed_form *form, const struct values *
     if (linear->is_forced && !module->model)
         return fail(err,
                     "there is no closed form: a C module does not give its forcing as a formula");
-    struct signal *forcing =
-        linear->is_forced ? forcing_recognise(&form->arena, module->model, values, linear->point,
-                                              form->from, module->model->rates, form->n)
-                          : ARENA_NEW(&form->arena, struct signal, form->n);
+    const struct signal *forcing = forcing_at_point(&form->arena, linear, values, form->from);
     if (!forcing)
         return fail_memory(err);
     for (size_t i = 0; i < form->n; i++) {
-        if (signal_is_constant(forcing[i]))
-            forcing[i] = signal_constant(&form->arena, linear->constant[i]);
         if (forcing[i].is_unknown)
             return fail(err,
                         "there is no closed form: the forcing of %s is not a short sum of "

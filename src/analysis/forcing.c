@@ -113,6 +113,22 @@ struct signal *forcing_recognise(struct arena *arena, const struct model *model,
     return arena->failed ? NULL : signals;
 }
 
+struct signal *forcing_at_point(struct arena *arena, const struct linearization *linearization,
+                                const struct values *values, double origin)
+{
+    const struct model *model = linearization->parent->model;
+    const size_t n = linearization->parent->state_count;
+    struct signal *forcing =
+        linearization->is_forced
+            ? forcing_recognise(arena, model, values, linearization->point, origin, model->rates, n)
+            : ARENA_NEW(arena, struct signal, n);
+    /* The linearization's constant is free of the equilibrium's rounding error. */
+    for (size_t i = 0; forcing && i < n; i++)
+        if (signal_is_constant(forcing[i]))
+            forcing[i] = signal_constant(arena, linearization->constant[i]);
+    return forcing;
+}
+
 /* Sums and products keep the constant terms of their parts, even where the whole is no signal. */
 static bool keeps_constant_terms(const struct walk *walk, struct expr_node node)
 {

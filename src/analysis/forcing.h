@@ -2,6 +2,7 @@
 #ifndef KUTTA_ANALYSIS_FORCING_H
 #define KUTTA_ANALYSIS_FORCING_H
 
+#include "analysis/linearize.h"
 #include "analysis/signal.h"
 #include "model/model.h"
 
@@ -9,6 +10,11 @@
 struct signal *forcing_recognise(struct arena *arena, const struct model *model,
                                  const struct values *values, const double y[], double origin,
                                  const expr roots[], size_t count);
+
+/* f(t, y*) for each state, as a function of t - origin. A forced linearization must come from a
+ * model. NULL when out of memory. */
+struct signal *forcing_at_point(struct arena *arena, const struct linearization *linearization,
+                                const struct values *values, double origin);
 
 /* The model's rates with each function of time alone replaced by its constant term, so that
  * g + F*cos(w*t) becomes g. NULL when out of memory. */

@@ -46,6 +46,12 @@ struct formula formula_or_zero(struct formula sum)
     return sum.text ? sum : (struct formula){"0", "0"};
 }
 
+struct formula formula_bracket(struct arena *arena, struct formula inside)
+{
+    return (struct formula){arena_printf(arena, "(%s)", inside.text),
+                            arena_printf(arena, "\\left(%s\\right)", inside.latex)};
+}
+
 static const char *print_expression(struct arena *arena, const struct model *model, expr e,
                                     bool latex)
 {
@@ -99,8 +105,7 @@ struct formula formula_offset(struct arena *arena, const char *name, struct nume
         return sum;
     origin.value = -origin.value;
     formula_add_term(arena, &sum, origin, (struct formula){0});
-    return (struct formula){arena_printf(arena, "(%s)", sum.text),
-                            arena_printf(arena, "\\left(%s\\right)", sum.latex)};
+    return formula_bracket(arena, sum);
 }
 
 /* A wave and its conjugate, as t^power exp(growth t) (a cos(frequency t) + b sin(frequency t)). */

@@ -21,6 +21,8 @@ void formula_add_term(struct arena *arena, struct formula *sum, struct numeral c
 /* The sum, or "0" if it is empty. */
 struct formula formula_or_zero(struct formula sum);
 
+struct formula formula_bracket(struct arena *arena, struct formula inside);
+
 /* Zeroed if the expression is too long to print. */
 struct formula formula_of_expression(struct arena *arena, const struct model *model, expr e);
 

@@ -34,16 +34,10 @@ static int order_of(const struct writer *w, size_t state)
 static void find_forcing(struct writer *w)
 {
     const struct linearization *linear = w->linear;
-    const struct model *model = w->module->model;
-    w->forcing = linear->is_forced ? forcing_recognise(w->arena, model, &linear->values,
-                                                       linear->point, 0, model->rates, w->n)
-                                   : ARENA_NEW(w->arena, struct signal, w->n);
+    w->forcing = forcing_at_point(w->arena, linear, &linear->values, 0);
     w->has_signals = !linear->is_varying;
-    for (size_t i = 0; w->forcing && i < w->n; i++) {
-        if (signal_is_constant(w->forcing[i]))
-            w->forcing[i] = signal_constant(w->arena, linear->constant[i]);
+    for (size_t i = 0; w->forcing && i < w->n; i++)
         w->has_signals &= !w->forcing[i].is_unknown;
-    }
 }
 
 /* False unless the model's own rows are constant at the point. */
@@ -149,25 +143,53 @@ static expr put_number(struct graph *graph, expr e, void *context)
                                                         : linear->values.slots[node.index]);
 }
 
-/* For any dependence on time: the model's own expressions, with numbers for all but the time. */
-static struct formula write_expression_row(const struct writer *w, size_t state)
+/* Adds e * factor, with numbers in `e` for all but the time. False if it is too long to print. */
+static bool add_expression(const struct writer *w, expr e, struct formula factor,
+                           struct formula *sum)
 {
     const struct model *model = w->module->model;
-    struct graph *graph = model->graph;
     struct linearization at = *w->linear;
-    expr sum = EXPR_ZERO, constant = model->rates[state];
-    for (size_t j = 0; j < w->n; j++) {
-        const expr symbol = expr_symbol(graph, GROUP_STATE, j);
-        expr slope = expr_derive(graph, model->rates[state], symbol);
-        expr_rewrite(graph, &slope, 1, put_number, &at);
-        const expr offset = expr_sub(graph, symbol, expr_number(graph, at.point[j]));
-        sum = expr_add(graph, sum, expr_mul(graph, slope, offset));
+    expr_rewrite(model->graph, &e, 1, put_number, &at);
+    double value = 1;
+    if (expr_is_number(model->graph, e, &value)) {
+        formula_add_term(w->arena, sum, numeral(value), factor);
+        return true;
     }
-    expr_rewrite(graph, &constant, 1, put_number, &at);
-    if (w->forcing[state].is_unknown || w->forcing[state].count > 0)
-        sum = expr_add(graph, sum, constant);
+    if (expr_node(model->graph, e).op == OP_NEG) {
+        e = expr_node(model->graph, e).args[0];
+        value = -1;
+    }
+    const enum expr_op op = expr_node(model->graph, e).op;
+    const bool is_product = (op >= OP_MUL && op <= OP_POW) || op >= OP_IF || op == OP_SYMBOL;
+    struct formula term = formula_of_expression(w->arena, model, e);
+    if (!term.text)
+        return false;
+    if (!is_product)
+        term = formula_bracket(w->arena, term);
+    if (factor.text)
+        term = (struct formula){arena_printf(w->arena, "%s*%s", term.text, factor.text),
+                                arena_printf(w->arena, "%s\\,%s", term.latex, factor.latex)};
+    formula_add_term(w->arena, sum, numeral(value < 0 ? -1 : 1), term);
+    return true;
+}
+
+/* For any dependence on time: the solved equation, from the model's own expressions. */
+static struct formula write_expression_row(const struct writer *w, size_t state)
+{
+    struct graph *graph = w->module->model->graph;
+    const expr rate = w->module->model->rates[state];
+    struct formula sum = {0};
+    bool fits = true;
+    for (size_t j = 0; fits && j < w->n; j++)
+        fits = add_expression(w, expr_derive(graph, rate, expr_symbol(graph, GROUP_STATE, j)),
+                              w->offsets[j], &sum);
+    if (w->forcing[state].is_unknown)
+        fits = fits && add_expression(w, rate, (struct formula){0}, &sum);
+    else
+        formula_add_signal(w->arena, &sum, w->forcing[state],
+                           formula_name(w->arena, w->module->time.name, 0), NUMERAL_DIGITS);
     return formula_equation(w->arena, formula_name(w->arena, w->module->states[state].name, 1),
-                            formula_of_expression(w->arena, model, sum));
+                            fits ? formula_or_zero(sum) : (struct formula){0});
 }
 
 kutta_status linear_equations(struct arena *arena, const struct linearization *linearization,

@@ -55,7 +55,7 @@ static kutta_status choose_by_rule(struct builder *b, kutta_error *err)
 {
     static const char *const choices[] = {
         [EQUILIBRIUM_NONE] = "the start, since no equilibrium was found",
-        [EQUILIBRIUM_NEAREST] = "the nearest equilibrium to the start",
+        [EQUILIBRIUM_NEAREST] = "the nearest equilibrium to the start, as all found are unstable",
         [EQUILIBRIUM_NOT_UNSTABLE] = "the nearest equilibrium to the start that is not unstable",
         [EQUILIBRIUM_KEEPING_SUMS] = "the nearest equilibrium to the start that is not unstable "
                                      "and keeps the conserved sums",
@@ -205,6 +205,40 @@ static void clear_rounding_errors(struct builder *b)
             b->jacobian[i] = 0;
 }
 
+/* The largest rate that J misses, for each unit of a step of this length along `direction`. */
+static double tangent_error(struct builder *b, const double direction[], double length)
+{
+    for (size_t i = 0; i < b->n; i++)
+        b->seed[i] = b->point[i] + length * direction[i];
+    if (!steady_rates(&b->steady, b->seed, b->other))
+        return 0;
+    for (size_t i = 0; i < b->n; i++)
+        b->other[i] = (b->other[i] - b->constant[i]) / length -
+                      vector_dot(b->jacobian + i * b->n, direction, b->n);
+    return vector_largest(b->other, b->n);
+}
+
+/* At a corner or a jump, such as dry friction's, the tangent's error does not shrink with the step.
+ */
+static bool has_corner(struct builder *b)
+{
+    const double *start = values_start(&b->linear->values);
+    double *direction = ARENA_NEW(&b->arena, double, b->n), least = 1;
+    if (!direction)
+        return false;
+    unsigned long long seed = 1;
+    for (size_t i = 0; i < b->n; i++) {
+        direction[i] = fmax(fabs(b->point[i]), fabs(start[i]));
+        least = direction[i] > 0 ? fmin(least, direction[i]) : least;
+    }
+    for (size_t i = 0; i < b->n; i++)
+        direction[i] = fmax(direction[i], least) * (2 + scatter(&seed));
+    const double size = matrix_norm(b->jacobian, b->n) * vector_largest(direction, b->n) +
+                        vector_largest(b->constant, b->n);
+    return tangent_error(b, direction, 1e-7) >
+           fmax(tangent_error(b, direction, 1e-5) / 2, 1e-5 * size);
+}
+
 static kutta_status expand(struct builder *b, struct notes *notes, kutta_error *err)
 {
     struct linearization *linear = b->linear;
@@ -219,6 +253,9 @@ static kutta_status expand(struct builder *b, struct notes *notes, kutta_error *
                     "\nChoose another point with --about.",
                     where, has_rates ? "Jacobian" : "right-hand side");
     clear_rounding_errors(b);
+    if (has_corner(b))
+        notes_warn(notes, "the model has a corner or a jump at %s, which its linearization misses",
+                   where);
     if (linear->is_equilibrium)
         memset(b->constant, 0, b->n * sizeof *b->constant);
     else

@@ -78,6 +78,11 @@ struct numeral numeral_of(double value, int digits)
             copysign((double)exact.numerator * irrational / (double)exact.denominator, value);
         return exact;
     }
+    return numeral_decimal(value, digits);
+}
+
+struct numeral numeral_decimal(double value, int digits)
+{
     struct numeral decimal = {.value = value, .digits = digits};
     char buffer[NUMBER_SIZE];
     number_write(buffer, value == 0 ? 0 : value, digits);

@@ -17,6 +17,7 @@ struct numeral {
 /* `digits` is for a number that has to be a decimal. */
 struct numeral numeral_of(double value, int digits);
 
+struct numeral numeral_decimal(double value, int digits);
 struct numeral numeral_magnitude(struct numeral numeral);
 
 /* Adds the number times `factor`, which may be "" and goes above the line: 2*t/sqrt(3). */

@@ -5,6 +5,7 @@
 #include "analysis/linear_equations.h"
 #include "eval/export.h"
 #include "expr/derive.h"
+#include "expr/tidy.h"
 #include "job/destination.h"
 #include "job/problem.h"
 
@@ -35,6 +36,27 @@ static struct formulas print_equations(struct showing *s, const struct model *mo
     return (struct formulas){.items = items, .count = items ? model->equation_count : 0};
 }
 
+static bool any_symbol(struct expr_node symbol)
+{
+    (void)symbol;
+    return true;
+}
+
+/* The derivative as it comes or multiplied out, whichever is shorter. */
+static struct formula print_partial(struct showing *s, const struct model *model, size_t row,
+                                    size_t column)
+{
+    static const struct tidy_rules rules = {MODEL_CONSTANT_GROUPS, any_symbol};
+    expr partial = expr_derive(model->graph, model->rates[row],
+                               expr_symbol(model->graph, GROUP_STATE, column));
+    const struct formula plain = formula_of_expression(&s->arena, model, partial);
+    if (!plain.text)
+        return plain;
+    expr_tidy(model->graph, &partial, 1, &rules);
+    const struct formula tidy = formula_of_expression(&s->arena, model, partial);
+    return tidy.text && strlen(tidy.text) <= strlen(plain.text) ? tidy : plain;
+}
+
 static struct formulas print_jacobian(struct showing *s, const struct model *model)
 {
     const size_t n = model->state_count;
@@ -44,9 +66,7 @@ static struct formulas print_jacobian(struct showing *s, const struct model *mod
     if (!items)
         return missing(s, too_long);
     for (size_t i = 0; i < n * n; i++) {
-        const expr state = expr_symbol(model->graph, GROUP_STATE, i % n);
-        items[i] = formula_of_expression(&s->arena, model,
-                                         expr_derive(model->graph, model->rates[i / n], state));
+        items[i] = print_partial(s, model, i / n, i % n);
         if (!items[i].text || strlen(items[i].text) > JACOBIAN_ENTRY_LIMIT)
             return missing(s, too_long);
     }

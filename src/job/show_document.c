@@ -1,4 +1,5 @@
 /* The sections of `kutta show`, in text and LaTeX alike. */
+#include "analysis/reference.h"
 #include "job/show.h"
 #include "job/show_page.h"
 
@@ -6,7 +7,7 @@
 #include <string.h>
 
 /* Longer lists are cut short; --format json has them whole. */
-enum { LIST_LIMIT = 24, MODE_LIMIT = 12, TABLE_DIGITS = 6, MODE_COLUMNS = 5 };
+enum { LIST_LIMIT = 24, MODE_LIMIT = 12, TABLE_DIGITS = 8, MODE_COLUMNS = 5 };
 
 struct document {
     struct page page;
@@ -31,13 +32,20 @@ static void say_omitted(const struct document *d, size_t count, size_t limit)
             arena_printf(d->arena, "%zu more are left out; --format json has all", count - limit));
 }
 
-static struct formula number(const struct document *d, double value, int digits)
+static struct formula written(const struct document *d, struct numeral numeral)
 {
     struct formula sum = {0};
-    if (isnan(value))
+    if (isnan(numeral.value))
         return (struct formula){"-", "\\text{--}"};
-    formula_add_term(d->arena, &sum, numeral_of(value, digits), (struct formula){0});
+    formula_add_term(d->arena, &sum, numeral, (struct formula){0});
     return formula_or_zero(sum);
+}
+
+/* A number that may have been typed, so that 0.1 stays 0.1 while pi/6 is named. */
+static struct formula setting(const struct document *d, double value)
+{
+    const struct numeral decimal = numeral_decimal(value, NUMERAL_DIGITS);
+    return written(d, decimal.value == value ? decimal : numeral_of(value, NUMERAL_DIGITS));
 }
 
 static struct formula state_name(const struct document *d, size_t state)
@@ -60,7 +68,7 @@ static void list_values(const struct document *d, const struct quantity names[],
         if (at.text)
             name = (struct formula){arena_printf(d->arena, "%s(%s)", name.text, at.text),
                                     arena_printf(d->arena, "%s(%s)", name.latex, at.latex)};
-        items[i] = formula_equation(d->arena, name, number(d, values[i], NUMERAL_DIGITS));
+        items[i] = formula_equation(d->arena, name, setting(d, values[i]));
     }
     if (count > 0)
         page_formulas(&d->page, items, shown(count, LIST_LIMIT));
@@ -106,7 +114,7 @@ static void add_matrix(const struct document *d, const char *name, struct cells 
         add_formula(d, formula_equation(d->arena, left, entry));
     }
     if (count == 0)
-        add_formula(d, formula_equation(d->arena, (struct formula){name, name}, number(d, 0, 1)));
+        add_formula(d, formula_equation(d->arena, (struct formula){name, name}, setting(d, 0)));
     say_omitted(d, count, 2 * (size_t)LIST_LIMIT);
 }
 
@@ -164,7 +172,7 @@ static void add_point(const struct document *d, const struct linearization *line
     if (!entries || linear->is_varying)
         return;
     for (size_t i = 0; i < d->n * d->n; i++)
-        entries[i] = number(d, linear->jacobian[i], TABLE_DIGITS);
+        entries[i] = written(d, numeral_of(linear->jacobian[i], TABLE_DIGITS));
     add_matrix(d, "J", (struct cells){entries, d->n, d->n});
 }
 
@@ -199,11 +207,11 @@ static void add_mode_table(const struct document *d, const struct mode modes[], 
         cells[k] = words(d, header[k]);
     for (size_t i = 0; i < count; i++) {
         struct formula *row = cells + (i + 1) * MODE_COLUMNS;
-        row[0] = number(d, (double)i + 1, TABLE_DIGITS);
+        row[0] = setting(d, (double)i + 1);
         row[1] = eigenvalue_pair(d, modes[i].eigenvalue);
-        row[2] = number(d, modes[i].natural_frequency, TABLE_DIGITS);
-        row[3] = number(d, modes[i].damping_ratio, TABLE_DIGITS);
-        row[4] = number(d, modes[i].period, TABLE_DIGITS);
+        row[2] = written(d, numeral_decimal(modes[i].natural_frequency, TABLE_DIGITS));
+        row[3] = written(d, numeral_decimal(modes[i].damping_ratio, TABLE_DIGITS));
+        row[4] = written(d, numeral_decimal(modes[i].period, TABLE_DIGITS));
     }
     page_table(&d->page, (struct cells){cells, count + 1, MODE_COLUMNS});
 }
@@ -270,7 +278,7 @@ static void add_sections(const struct document *d)
     list_values(d, d->module->parameters, s->values->slots, d->module->parameter_count,
                 (struct formula){0});
     list_values(d, d->module->states, values_start(s->values), d->n,
-                number(d, values_from(s->values), NUMERAL_DIGITS));
+                setting(d, values_from(s->values)));
     add_equations(d, "Equations of motion", s->equations);
     add_mechanics(d);
     add_jacobian(d);
@@ -295,13 +303,9 @@ void show_document(struct text *out, const struct showing *showing, bool latex)
                                 .module = showing->module,
                                 .n = n,
                                 .unknowns = ARENA_NEW(&arena, size_t, n)};
-    bool *is_rate = ARENA_NEW(&arena, bool, n);
-    if (document.unknowns && is_rate) {
+    if (document.unknowns) {
         for (size_t i = 0; i < n; i++)
-            if (showing->module->rate_state[i] != MODULE_NONE)
-                is_rate[showing->module->rate_state[i]] = true;
-        for (size_t i = 0; i < n; i++)
-            if (!is_rate[i])
+            if (!state_is_rate(showing->module, i))
                 document.unknowns[document.unknown_count++] = i;
         add_sections(&document);
     }
