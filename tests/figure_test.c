@@ -20,7 +20,7 @@ static const struct curve wave = {
 static const struct panel plain_panel = {
     .x.label = "Time", .y.label = SYMBOL("theta1_dot"), .curves = &wave, .curve_count = 1};
 static const struct figure plain = {.panels = &plain_panel, .panel_count = 1};
-static const struct destination anywhere = {0};
+static const struct output_context anywhere = {0};
 
 static bool lacks(const char *program)
 {
@@ -186,7 +186,7 @@ static void no_output_replaces_an_input(void)
     write_file("out/report/summary.csv", "measured");
     check(symlink("out/report/summary.csv", "a.plot.csv") == 0, "a link to it");
     const char *const input = "a.plot.csv", *const path = "a.png";
-    const struct destination guarded = {.inputs = &input, .input_count = 1};
+    const struct output_context guarded = {.inputs = &input, .input_count = 1};
     check(write_report(input, NULL, &err) == KUTTA_BAD_INPUT, "the report");
     check_contains(err.message, "would replace the input a.plot.csv");
     check(plot_check_paths(&path, 1, &guarded, &err) == KUTTA_BAD_INPUT, "beforehand");
@@ -332,13 +332,13 @@ static void a_log_axis_refuses_negative_values_and_notes_zeros(void)
     struct notes notes = {0};
     struct panel panel = plain_panel;
     const struct figure figure = {.panels = &panel, .panel_count = 1};
-    const struct destination destination = {.notes = &notes};
+    const struct output_context context = {.notes = &notes};
     panel.x.is_log = panel.y.is_log = true;
-    check(plot_write("a.svg", &figure, &destination, &err) == KUTTA_BAD_INPUT, "refused");
+    check(plot_write("a.svg", &figure, &context, &err) == KUTTA_BAD_INPUT, "refused");
     check_contains(err.message, "theta1_dot has negative values, down to -1");
     check(count_entries(".") == 0, "nothing is written");
     panel.y.range = (struct interval){0.1, NAN};
-    check_ok(plot_write("a.svg", &figure, &destination, &err), &err);
+    check_ok(plot_write("a.svg", &figure, &context, &err), &err);
     check(notes.count == 1 && strstr(notes.items[0].message, "Time is 0"), "the note");
     notes_free(&notes);
 }

@@ -35,7 +35,7 @@ static struct panel common_panel(struct film *film)
                           .z.label = animation->z_label,
                           .is_3d = animation->is_3d,
                           .has_equal_scales = true};
-    struct interval reach[AXIS_COUNT];
+    struct interval reach[AXIS_COUNT] = {{0}};
     double largest = 0;
     for (size_t axis = 0; axis < panel_axis_count(&panel); axis++) {
         reach[axis] = (struct interval){INFINITY, -INFINITY};
@@ -197,7 +197,7 @@ static kutta_status check_animation(const char *path, const struct animation *an
 }
 
 kutta_status animation_write(const char *path, const struct animation *animation,
-                             const struct destination *destination, kutta_error *err)
+                             const struct output_context *context, kutta_error *err)
 {
     const size_t stride = animation->samples_per_frame ? animation->samples_per_frame : 1;
     const char *image = path_base(path), *folder = NULL, *stem = NULL;
@@ -210,7 +210,7 @@ kutta_status animation_write(const char *path, const struct animation *animation
         status = write_script(&script, &film, image, stride, err);
     if (status == KUTTA_OK) {
         struct stage stage;
-        stage_open(&stage, folder, *destination);
+        stage_open(&stage, folder, *context);
         stage_draw(&stage, arena_printf(&film.arena, "%s.gp", stem), &script, &image, 1);
         status = stage_commit(&stage, err);
         stage_free(&stage);

@@ -37,6 +37,6 @@ struct animation {
 
 /* Draws FILE.gif with the script FILE.gp beside it. Otherwise as plot_write(). */
 kutta_status animation_write(const char *path, const struct animation *animation,
-                             const struct destination *destination, kutta_error *err);
+                             const struct output_context *context, kutta_error *err);
 
 #endif

@@ -55,8 +55,8 @@ struct curve {
     struct series x, y, z; /* z only in a 3-D panel */
     struct series dx, dy;  /* only for arrows */
     size_t count;
-    enum curve_kind kind;
     size_t style; /* colour, dashes and marker: 0 is solid blue; the first 12 differ in grey too */
+    enum curve_kind kind;
     enum marker marker;
     const char *legend; /* NULL for no entry */
 };

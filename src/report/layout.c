@@ -154,7 +154,7 @@ static void fit_scales(struct panel_layout *panel, struct arena *arena, double l
 {
     const size_t count = panel_axis_count(panel->panel);
     const bool is_equal = has_equal_scales(panel->panel);
-    struct interval ranges[AXIS_COUNT];
+    struct interval ranges[AXIS_COUNT] = {{0}};
     double unit = INFINITY;
     for (size_t axis = 0; axis < count; axis++) {
         ranges[axis] =

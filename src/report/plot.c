@@ -56,14 +56,14 @@ static kutta_status name_files(struct plot_files *files, struct arena *arena, co
 }
 
 static kutta_status check_path(struct arena *arena, const char *const *paths, size_t index,
-                               const struct destination *destination, kutta_error *err)
+                               const struct output_context *context, kutta_error *err)
 {
     const char *path = paths[index];
     struct plot_files files;
     kutta_status status = name_files(&files, arena, path, err);
     const char *const names[] = {files.images[0], files.script, files.data, files.images[1]};
     for (size_t i = 0; status == KUTTA_OK && i < COUNT_OF(names) && names[i]; i++)
-        status = destination_check(destination, path_beside(arena, path, names[i]), err);
+        status = output_context_check(context, path_beside(arena, path, names[i]), err);
     return status;
 }
 
@@ -78,14 +78,14 @@ static const char *image_of(struct arena *arena, const char *path)
 }
 
 kutta_status plot_check_paths(const char *const *paths, size_t count,
-                              const struct destination *destination, kutta_error *err)
+                              const struct output_context *context, kutta_error *err)
 {
     struct arena arena = {0};
     kutta_status status = KUTTA_OK;
     for (size_t i = 0; status == KUTTA_OK && i < count; i++) {
         if (strcmp(paths[i], "-") == 0)
             continue;
-        status = check_path(&arena, paths, i, destination, err);
+        status = check_path(&arena, paths, i, context, err);
         const char *image = image_of(&arena, paths[i]);
         for (size_t k = 0; status == KUTTA_OK && k < i; k++)
             if (strcmp(image, image_of(&arena, paths[k])) == 0)
@@ -188,19 +188,19 @@ static void write_points(struct text *out, const struct figure *figure)
 }
 
 kutta_status plot_write(const char *path, const struct figure *figure,
-                        const struct destination *destination, kutta_error *err)
+                        const struct output_context *context, kutta_error *err)
 {
     struct arena arena = {0};
     struct text script = {0}, points = {0};
     struct plot_files files;
     kutta_status status = name_files(&files, &arena, path, err);
     if (status == KUTTA_OK)
-        status = check_log_axes(figure, destination->notes, err);
+        status = check_log_axes(figure, context->notes, err);
     if (status == KUTTA_OK)
         status = script_write(&script, figure, files.stem, &files.format, 1, err);
     if (status == KUTTA_OK) {
         struct stage stage;
-        stage_open(&stage, files.folder, *destination);
+        stage_open(&stage, files.folder, *context);
         stage_draw(&stage, files.script, &script, files.images, files.image_count);
         write_points(&points, figure);
         stage_write(&stage, files.data, &points);

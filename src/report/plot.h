@@ -8,7 +8,7 @@
 /* Checks the paths of all of a command's figures before any work is done: each is "-" or ends in
  * .pdf, .png, .svg, .eps or .tex, no image would replace another, and no file an input. */
 kutta_status plot_check_paths(const char *const *paths, size_t count,
-                              const struct destination *destination, kutta_error *err);
+                              const struct output_context *context, kutta_error *err);
 
 /* Draws FILE.EXT, with the script FILE.gp and every point in FILE.plot.csv beside it; FILE.tex also
  * has the FILE.pdf that it includes. A missing folder is created. Without gnuplot only the script
@@ -17,7 +17,7 @@ kutta_status plot_check_paths(const char *const *paths, size_t count,
  * Negative values on a logarithmic axis are bad input, unless the axis has a range that leaves them
  * out. Zeros there are left out with a note. */
 kutta_status plot_write(const char *path, const struct figure *figure,
-                        const struct destination *destination, kutta_error *err);
+                        const struct output_context *context, kutta_error *err);
 
 /* The same for the path "-": adds the figure to `out` in characters, `columns` wide, without its
  * arrows. This fails without gnuplot. */

@@ -41,7 +41,7 @@ kutta_status report_open(struct report **out, const struct report_header *header
         return fail_memory(err);
     report->header = *header;
     stage_open(&report->stage, header->folder,
-               (struct destination){header->inputs, header->input_count, header->notes});
+               (struct output_context){header->inputs, header->input_count, header->notes});
     if (report->stage.status != KUTTA_OK) {
         const kutta_status status = stage_commit(&report->stage, err);
         report_free(report);

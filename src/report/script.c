@@ -189,7 +189,9 @@ static void set_terminal(struct text *out, const struct layout *layout, enum ima
                     : format == IMAGE_EPS ? "epscairo"
                                           : "cairolatex pdf",
                     width, height, format == IMAGE_PDF ? 2 : 4);
-    if (format != IMAGE_TEX)
+    if (format == IMAGE_TEX) /* so that the document needs no package for colour */
+        text_add(out, " header '\\providecommand\\definecolor[3]{}'");
+    else
         text_printf(out, " font '" FONT_FAMILY ",%g'", FONT_SIZE);
     text_add(out, " rounded background 'white'\n");
 }

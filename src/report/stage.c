@@ -14,13 +14,13 @@ struct drawing {
     const char *script;
 };
 
-kutta_status destination_check(const struct destination *destination, const char *path,
-                               kutta_error *err)
+kutta_status output_context_check(const struct output_context *context, const char *path,
+                                  kutta_error *err)
 {
-    for (size_t i = 0; i < destination->input_count; i++)
-        if (file_same(path, destination->inputs[i]))
+    for (size_t i = 0; i < context->input_count; i++)
+        if (file_same(path, context->inputs[i]))
             return fail_input(err, "writing %s would replace the input %s\nChoose another name.",
-                              path, destination->inputs[i]);
+                              path, context->inputs[i]);
     struct stat info;
     if (stat(path, &info) == 0 && !S_ISREG(info.st_mode))
         return fail_input(err, "cannot write %s: it is %s\nChoose another name.", path,
@@ -36,9 +36,9 @@ static const char *path_in(struct stage *stage, const char *folder, const char *
                         name);
 }
 
-void stage_open(struct stage *stage, const char *folder, struct destination destination)
+void stage_open(struct stage *stage, const char *folder, struct output_context context)
 {
-    *stage = (struct stage){.destination = destination};
+    *stage = (struct stage){.context = context};
     stage->folder = arena_copy(&stage->arena, folder);
     stage->status = folder_create(folder, &stage->error);
     struct text path = {0};
@@ -63,7 +63,7 @@ static kutta_status claim(struct stage *stage, const char *name)
         return fail_memory(&stage->error);
     stage->names = names;
     names[stage->name_count++] = arena_copy(&stage->arena, name);
-    const kutta_status status = destination_check(&stage->destination, path, &stage->error);
+    const kutta_status status = output_context_check(&stage->context, path, &stage->error);
     if (status == KUTTA_OK && file_exists(path) && access(path, W_OK) != 0)
         return fail(&stage->error, "cannot write %s: %s", path, strerror(errno));
     return stage->arena.failed ? fail_memory(&stage->error) : status;
@@ -129,7 +129,7 @@ void stage_draw(struct stage *stage, const char *name, const struct text *script
 {
     stage_write(stage, name, script);
     if (stage->status == KUTTA_OK && !stage->has_gnuplot) {
-        notes_add(stage->destination.notes,
+        notes_add(stage->context.notes,
                   "gnuplot was not found, so the scripts and data are written but no figure is "
                   "drawn. Install it, then run `gnuplot NAME.gp` in %s",
                   strcmp(stage->folder, ".") == 0 ? "this folder" : stage->folder);
@@ -189,7 +189,7 @@ kutta_status gnuplot_capture(const struct text *script, struct text *out, kutta_
 {
     const char *folder = getenv("TMPDIR");
     struct stage stage;
-    stage_open(&stage, folder && *folder ? folder : "/tmp", (struct destination){0});
+    stage_open(&stage, folder && *folder ? folder : "/tmp", (struct output_context){0});
     if (!stage.has_gnuplot)
         stage.status = fail(&stage.error, "gnuplot was not found\nInstall it to draw figures.");
     stage_draw(&stage, "figure.gp", script, NULL, 0);

@@ -7,20 +7,20 @@
 #include "base/process.h"
 
 /* What a command was given, and where it says what falls short of a failure. */
-struct destination {
+struct output_context {
     const char *const *inputs; /* paths that no output may replace */
     size_t input_count;
     struct notes *notes; /* may be NULL */
 };
 
 /* Bad input if writing `path` would replace an input, or it is a folder. */
-kutta_status destination_check(const struct destination *destination, const char *path,
-                               kutta_error *err);
+kutta_status output_context_check(const struct output_context *context, const char *path,
+                                  kutta_error *err);
 
 /* The first failure is kept for stage_commit(), and makes later calls do nothing. */
 struct stage {
     struct arena arena;
-    struct destination destination;
+    struct output_context context;
     const char *folder, *hidden;
     const char **names; /* of the files, in the order of their moving */
     size_t name_count;
@@ -32,7 +32,7 @@ struct stage {
 };
 
 /* Creates the folder if it is missing. Always follow with stage_free(). */
-void stage_open(struct stage *stage, const char *folder, struct destination destination);
+void stage_open(struct stage *stage, const char *folder, struct output_context context);
 
 void stage_write(struct stage *stage, const char *name, const struct text *contents);
 
