@@ -301,7 +301,7 @@ kutta_status compare(const struct module *module, const struct values *values,
         status = run_trials(comparison, nonlinear, options, MODULE_INVARIANTS, err);
     if (status == KUTTA_OK && comparison->linearization)
         status = run_trials(comparison, linear, options, 0, err);
-    if (status == KUTTA_OK && comparison->linearization && !comparison->is_linear)
+    if (status == KUTTA_OK && comparison_has_two_forms(comparison))
         status = parting_find(comparison->linearization, &linear->reference, &nonlinear->reference,
                               comparison->times, &comparison->parting, err);
     return status == KUTTA_OK && comparison->arena.failed ? fail_memory(err) : status;

@@ -42,7 +42,7 @@ struct comparison {
     bool is_linear; /* along this motion, so the closed form solves the model itself */
 
     struct compared_form linear, nonlinear;
-    struct parting parting; /* if there is a linearization and the model is not linear */
+    struct parting parting; /* if there are two forms */
 };
 
 /* Neither a method that fails nor a missing linearization is a failure. The module and the values
@@ -51,6 +51,12 @@ kutta_status compare(const struct module *module, const struct values *values,
                      const struct compare_options *options, struct notes *notes,
                      struct comparison *comparison, kutta_error *err);
 void comparison_free(struct comparison *comparison);
+
+/* Whether the linearized motion exists and differs from the model's. */
+static inline bool comparison_has_two_forms(const struct comparison *comparison)
+{
+    return comparison->linearization && !comparison->is_linear;
+}
 
 static inline bool trial_failed(const struct trial *trial)
 {

@@ -90,9 +90,11 @@ static double path_length(const struct table *steps, size_t column)
 static double time_to_travel(const struct table *steps, size_t column, double distance)
 {
     size_t row = 1;
-    while (row + 1 < steps->row_count && (distance -= step_change(steps, row, column)) > 0)
-        row++;
-    return table_number(steps, row, 0);
+    for (; row + 1 < steps->row_count && distance > step_change(steps, row, column); row++)
+        distance -= step_change(steps, row, column);
+    const double before = table_number(steps, row - 1, 0);
+    return before +
+           (table_number(steps, row, 0) - before) * distance / step_change(steps, row, column);
 }
 
 /* An even axis would hide a state that goes a quarter of its way in a thousandth of the span. */

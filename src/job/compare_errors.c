@@ -2,9 +2,13 @@
  * so far, since the value itself passes through zero too often to be read on a logarithmic axis. */
 #include "job/compare.h"
 
+#include "base/symbol.h"
+
+#include <float.h>
 #include <string.h>
 
 enum { INVARIANTS_SHOWN = 3 };
+#define WIDEST_SPREAD 1e12
 
 /* `values` is overwritten by its running maximum. */
 static struct curve method_curve(const struct comparison *comparison, size_t method,
@@ -19,14 +23,69 @@ static struct curve method_curve(const struct comparison *comparison, size_t met
                           .legend = comparison->nonlinear.trials[method].run.method->name};
 }
 
-static struct panel methods_panel(struct arena *arena, const struct comparison *comparison,
-                                  const struct curve curves[], const char *label, const char *unit)
+static double last_value(const struct curve *curve)
 {
-    return (struct panel){
+    return curve->count ? series_at(curve->y, curve->count - 1) : 0;
+}
+
+/* Leaves out the climb from zero at the start, and the flight of a method that became unstable. */
+static struct interval readable_range(const struct curve curves[], size_t count)
+{
+    double early = INFINITY, best = INFINITY, worst = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!(last_value(&curves[i]) > 0))
+            continue;
+        const double value = series_at(curves[i].y, curves[i].count / 20);
+        early = fmin(early, value > 0 ? value : last_value(&curves[i]));
+        best = fmin(best, last_value(&curves[i]));
+        worst = fmax(worst, last_value(&curves[i]));
+    }
+    if (worst == 0)
+        return (struct interval){DBL_EPSILON / 10, 1};
+    return (struct interval){pow(10, floor(log10(early) - 0.5)),
+                             pow(10, ceil(log10(fmin(worst, WIDEST_SPREAD * best)) + 0.05))};
+}
+
+/* Adds a cross at the end of each failed method's curve, as the curve after theirs. */
+static void cross_failures(struct arena *arena, const struct trial trials[], struct curve curves[],
+                           struct panel *panel)
+{
+    const size_t methods = panel->curve_count;
+    double *x = ARENA_NEW(arena, double, methods + 1), *y = ARENA_NEW(arena, double, methods + 1);
+    size_t count = 0;
+    for (size_t i = 0; x && y && i < methods; i++) {
+        const double last = last_value(&curves[i]);
+        if (trial_failed(&trials[i]) && curves[i].count == trials[i].rows.row_count && last > 0 &&
+            last <= panel->y.range.to) {
+            x[count] = series_at(curves[i].x, curves[i].count - 1);
+            y[count++] = last;
+        }
+    }
+    if (count > 0)
+        curves[panel->curve_count++] = (struct curve){.x = {.values = x},
+                                                      .y = {.values = y},
+                                                      .count = count,
+                                                      .kind = CURVE_MARKERS,
+                                                      .marker = MARKER_CROSS,
+                                                      .legend = "failed"};
+}
+
+/* `curves` has room for one more than the methods, or is NULL for lack of memory. */
+static struct panel methods_panel(struct arena *arena, const struct comparison *comparison,
+                                  const struct trial trials[], struct curve curves[],
+                                  struct quantity quantity)
+{
+    const size_t count = curves ? comparison->method_count : 0;
+    struct panel panel = {
         .x = compare_time_axis(arena, comparison),
-        .y = {.label = unit ? arena_printf(arena, "%s (%s)", label, unit) : label, .is_log = true},
+        .y = {.label = quantity.unit ? arena_printf(arena, "%s (%s)", quantity.label, quantity.unit)
+                                     : quantity.label,
+              .is_log = true,
+              .range = readable_range(curves, count)},
         .curves = curves,
-        .curve_count = curves ? comparison->method_count : 0};
+        .curve_count = count};
+    cross_failures(arena, trials, curves, &panel);
+    return panel;
 }
 
 /* NULL unless every unknown has the same. */
@@ -44,7 +103,7 @@ static const char *common_unit(const struct module *module)
 static struct panel error_panel(struct arena *arena, const struct comparison *comparison,
                                 const struct compared_form *form, const char *label)
 {
-    struct curve *curves = ARENA_NEW(arena, struct curve, comparison->method_count);
+    struct curve *curves = ARENA_NEW(arena, struct curve, comparison->method_count + 1);
     for (size_t i = 0; curves && i < comparison->method_count; i++) {
         const struct trial *trial = &form->trials[i];
         double *errors = ARENA_NEW(arena, double, trial->error_count + 1);
@@ -52,14 +111,31 @@ static struct panel error_panel(struct arena *arena, const struct comparison *co
             memcpy(errors, trial->errors, trial->error_count * sizeof *errors);
         curves[i] = method_curve(comparison, i, errors, trial->error_count);
     }
-    return methods_panel(arena, comparison, curves, label, common_unit(comparison->module));
+    return methods_panel(
+        arena, comparison, form->trials, curves,
+        (struct quantity){.label = label, .unit = common_unit(comparison->module)});
+}
+
+/* A name such as angular_momentum is words, not a symbol with a subscript. */
+static const char *drift_label(struct arena *arena, struct quantity invariant)
+{
+    if (invariant.label)
+        return arena_printf(arena, "%s drift", invariant.label);
+    const struct symbol symbol = symbol_split(invariant.name);
+    if (!symbol.is_word || symbol.greek)
+        return arena_printf(arena, "Drift of " SYMBOL("%s"), invariant.name);
+    const char *label = "Drift of";
+    const struct words words = words_split(arena, invariant.name, '_');
+    for (size_t i = 0; i < words.count; i++)
+        label = arena_printf(arena, "%s %s", label, words.items[i]);
+    return label;
 }
 
 static struct panel drift_panel(struct arena *arena, const struct comparison *comparison,
                                 size_t invariant)
 {
     const struct module *module = comparison->module;
-    struct curve *curves = ARENA_NEW(arena, struct curve, comparison->method_count);
+    struct curve *curves = ARENA_NEW(arena, struct curve, comparison->method_count + 1);
     for (size_t i = 0; curves && i < comparison->method_count; i++) {
         const struct trial *trial = &comparison->nonlinear.trials[i];
         double *drifts = ARENA_NEW(arena, double, trial->rows.row_count + 1);
@@ -68,10 +144,9 @@ static struct panel drift_panel(struct arena *arena, const struct comparison *co
         curves[i] = method_curve(comparison, i, drifts, trial->rows.row_count);
     }
     const struct quantity quantity = module->invariants[invariant];
-    const char *name =
-        quantity.label ? quantity.label : arena_printf(arena, SYMBOL("%s"), quantity.name);
-    return methods_panel(arena, comparison, curves, arena_printf(arena, "Drift of %s", name),
-                         quantity.unit);
+    return methods_panel(
+        arena, comparison, comparison->nonlinear.trials, curves,
+        (struct quantity){.label = drift_label(arena, quantity), .unit = quantity.unit});
 }
 
 static void draw_drift(struct report *report, struct arena *arena,
@@ -88,7 +163,7 @@ static void draw_drift(struct report *report, struct arena *arena,
 void compare_draw_errors(struct report *report, struct arena *arena,
                          const struct comparison *comparison)
 {
-    const bool has_both = comparison->linearization && !comparison->is_linear;
+    const bool has_both = comparison_has_two_forms(comparison);
     struct panel panels[2];
     size_t count = 0;
     if (has_both)
@@ -97,7 +172,7 @@ void compare_draw_errors(struct report *report, struct arena *arena,
                                   has_both ? "Error, nonlinear" : "Error");
     report_figure(report, "error", &(struct figure){.panels = panels, .panel_count = count},
                   "Each method's largest error so far, in any unknown. A curve ends where the "
-                  "method failed or the reference can no longer be trusted.");
+                  "method fails or the reference is no longer trusted.");
     if (comparison->module->invariant_count > 0)
         draw_drift(report, arena, comparison);
     else

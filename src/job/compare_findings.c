@@ -36,8 +36,10 @@ static const char *describe_point(struct arena *arena, const struct linearizatio
 {
     struct text point = {0};
     linearization_describe_point(&point, linearization);
-    const char *sentence = arena_printf(arena, "The model is linearized about %s, which is %s.",
-                                        text_string(&point), linearization->kind);
+    const char *sentence =
+        arena_printf(arena, "The model is linearized about %s, which is %s.",
+                     phrase_of_quantity(arena, (struct quantity){.name = text_string(&point)}),
+                     linearization->kind);
     arena->failed |= point.failed;
     text_free(&point);
     return sentence;
@@ -59,10 +61,10 @@ static const char *describe_largest_gap(struct arena *arena, const struct compar
     const struct quantity state = comparison->module->states[gap.state];
     const double share = comparison->parting.largest_share;
     return arena_printf(
-        arena, "The largest gap for its amplitude is in " SYMBOL("%s") ": %s at %s, or %s %s.",
+        arena, "The largest gap for its amplitude is in " SYMBOL("%s") ": %s at %s, or %s%s.",
         state.name, compare_amount(arena, fabs(gap.value), 4, state),
-        instant(arena, comparison, gap.time), rounded(arena, share < 2 ? 100 * share : share, 3),
-        share < 2 ? "percent of that amplitude" : "times that amplitude");
+        instant(arena, comparison, gap.time), rounded(arena, share < 1 ? 100 * share : share, 3),
+        share < 1 ? "% of that amplitude" : " times that amplitude");
 }
 
 /* The state that starts farthest from the equilibrium, as it would start once scaled. */
@@ -101,9 +103,9 @@ static const char *describe_scaling(struct arena *arena, const struct comparison
                             comparison->linearization->is_forced ? ": the forcing parts them" : "");
     case SCALING_UNDEFINED: break;
     }
-    return comparison->linearization->is_equilibrium
-               ? NULL
-               : "Without an equilibrium, there is no small motion for which the two would agree.";
+    return comparison->linearization->is_equilibrium ? NULL
+                                                     : "The point is no equilibrium, so a start "
+                                                       "nearer to it would not keep them together.";
 }
 
 static void find_on_forms(struct arena *arena, const struct comparison *comparison,
@@ -165,7 +167,7 @@ static const char *describe_failures(struct arena *arena, const struct compariso
             names ? arena_printf(arena, "%s%s%s", name, left == 1 ? " and " : ", ", names) : name;
         left++;
     }
-    return names ? arena_printf(arena, " %s did not reach the end.", names) : "";
+    return names ? arena_printf(arena, " The end was not reached by %s.", names) : "";
 }
 
 static void find_on_methods(struct arena *arena, const struct comparison *comparison,
@@ -177,7 +179,7 @@ static void find_on_methods(struct arena *arena, const struct comparison *compar
         words_add(arena, findings,
                   arena_printf(arena,
                                "The model is stiff: stability, not accuracy, holds an explicit "
-                               "method to tiny steps, while %s needs only about %.0f.",
+                               "method to tiny steps, while %s needs only about %.0f long ones.",
                                survey->run.method->name, (double)survey->run.work.steps));
     if (!best) {
         words_add(arena, findings, "No method reached the end; the table says why.");
@@ -185,8 +187,8 @@ static void find_on_methods(struct arena *arena, const struct comparison *compar
     }
     words_add(arena, findings,
               arena_printf(arena,
-                           "The least error on the %smodel is that of %s: %s in %.0f steps.%s",
-                           comparison->is_linear || !comparison->linearization ? "" : "nonlinear ",
+                           "The most accurate method%s is %s, with an error of %s in %.0f steps.%s",
+                           comparison_has_two_forms(comparison) ? " on the nonlinear model" : "",
                            best->run.method->name, rounded(arena, best->error, 2),
                            (double)best->run.work.steps, describe_failures(arena, comparison)));
 }
@@ -195,7 +197,7 @@ struct words compare_findings(struct arena *arena, const struct comparison *comp
 {
     struct words findings = {0};
     find_on_forms(arena, comparison, &findings);
-    if (comparison->linearization && !comparison->is_linear)
+    if (comparison_has_two_forms(comparison))
         find_on_reference(arena, comparison, &comparison->linear.reference, "linearized",
                           &findings);
     find_on_reference(arena, comparison, &comparison->nonlinear.reference,
@@ -236,7 +238,7 @@ static const char *describe_stepping(struct arena *arena, const struct compariso
 struct words compare_yardsticks(struct arena *arena, const struct comparison *comparison)
 {
     const char *against = describe_reference(arena, comparison, &comparison->nonlinear.reference);
-    if (comparison->linearization && !comparison->is_linear)
+    if (comparison_has_two_forms(comparison))
         against = arena_printf(
             arena, "%s for the linearized model, and for the nonlinear against %s",
             describe_reference(arena, comparison, &comparison->linear.reference), against);

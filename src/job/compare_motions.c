@@ -2,24 +2,16 @@
  */
 #include "job/compare.h"
 
-enum { PANEL_LIMIT = 4, PLANE_LIMIT = 2, FORM_COUNT = 3 };
-enum { STYLE_NONLINEAR = 0, STYLE_LINEARIZED = 1, STYLE_ANALYTIC = 3 };
+enum { PANEL_LIMIT = 4, PLANE_LIMIT = 2, FORM_COUNT = 2, MARKER_COUNT = 75 };
 
 /* A linearized motion this many times wider than the nonlinear one would flatten it. */
 #define RUNAWAY 4.0
-
-struct form_view {
-    const struct table *rows;
-    const char *legend;
-    size_t style;
-};
 
 struct drawing {
     struct report *report;
     struct arena *arena;
     const struct comparison *comparison;
-    struct form_view forms[FORM_COUNT]; /* the nonlinear first */
-    size_t form_count;
+
     size_t states[PANEL_LIMIT]; /* the unknowns that get a panel */
     size_t state_count, unknown_count;
 };
@@ -32,23 +24,6 @@ struct axis compare_time_axis(struct arena *arena, const struct comparison *comp
     return (struct axis){.label = phrase_of_quantity(arena, comparison->module->time),
                          .is_log = comparison->has_log_time,
                          .range = {fmin(first, last), fmax(first, last)}};
-}
-
-static void choose_forms(struct drawing *drawing)
-{
-    const struct comparison *comparison = drawing->comparison;
-    const struct table *linear = &comparison->linear.reference.rows;
-    const struct trial *best = comparison_best(comparison, &comparison->linear);
-    struct form_view *form = drawing->forms;
-    *form++ = (struct form_view){&comparison->nonlinear.reference.rows,
-                                 comparison->is_linear ? "model" : "nonlinear", STYLE_NONLINEAR};
-    if (comparison->closed_form && best)
-        *form++ = (struct form_view){&best->rows, "linearized", STYLE_LINEARIZED};
-    if (comparison->closed_form)
-        *form++ = (struct form_view){linear, "analytic", STYLE_ANALYTIC};
-    else if (comparison->linearization)
-        *form++ = (struct form_view){linear, "linearized", STYLE_LINEARIZED};
-    drawing->form_count = (size_t)(form - drawing->forms);
 }
 
 /* Of many unknowns, takes some spread evenly from the first to the last. */
@@ -85,7 +60,7 @@ static struct interval state_extent(const struct table *rows, size_t state)
 
 static bool runs_away(const struct comparison *comparison, size_t state)
 {
-    if (!comparison->linearization)
+    if (!comparison_has_two_forms(comparison))
         return false;
     const struct interval own = state_extent(&comparison->nonlinear.reference.rows, state);
     const struct interval linear = state_extent(&comparison->linear.reference.rows, state);
@@ -105,19 +80,69 @@ static struct axis state_axis(const struct drawing *drawing, size_t state)
     return axis;
 }
 
-/* One column of every form against another. */
+/* A linearized motion that runs away is drawn until it first leaves the frame, since it would
+ * come back only as upright lines. */
+static size_t rows_in_frame(struct series series, size_t count, struct interval frame)
+{
+    for (size_t row = 0; frame.from < frame.to && row < count; row++)
+        if (series_at(series, row) < frame.from || series_at(series, row) > frame.to)
+            return row + 1;
+    return count;
+}
+
+static struct curve curve_of(const struct table *rows, size_t x_column, size_t y_column)
+{
+    return (struct curve){.x = series_of(rows, x_column, 0),
+                          .y = series_of(rows, y_column, 0),
+                          .count = rows->row_count};
+}
+
+/* One column against another, for the model and then for its linearization. */
 static struct panel forms_panel(const struct drawing *drawing, size_t x_column, size_t y_column,
                                 struct curve curves[FORM_COUNT])
 {
-    for (size_t i = 0; i < drawing->form_count; i++) {
-        const struct form_view *form = &drawing->forms[i];
-        curves[i] = (struct curve){.x = series_of(form->rows, x_column, 0),
-                                   .y = series_of(form->rows, y_column, 0),
-                                   .count = form->rows->row_count,
-                                   .style = form->style,
-                                   .legend = drawing->form_count > 1 ? form->legend : NULL};
-    }
-    return (struct panel){.curves = curves, .curve_count = drawing->form_count};
+    const struct comparison *comparison = drawing->comparison;
+    const struct panel panel = {.x = x_column ? state_axis(drawing, x_column - 1)
+                                              : compare_time_axis(drawing->arena, comparison),
+                                .y = state_axis(drawing, y_column - 1),
+                                .curves = curves,
+                                .curve_count =
+                                    comparison_has_two_forms(comparison) ? FORM_COUNT : 1,
+                                .is_phase_plane = x_column > 0};
+    curves[0] = curve_of(&comparison->nonlinear.reference.rows, x_column, y_column);
+    if (panel.curve_count == 1)
+        return panel;
+    curves[0].legend = "nonlinear";
+    curves[1] = curve_of(&comparison->linear.reference.rows, x_column, y_column);
+    curves[1].legend = "linearized";
+    curves[1].style = 1;
+    curves[1].count = rows_in_frame(curves[1].y, curves[1].count, panel.y.range);
+    if (panel.is_phase_plane)
+        curves[1].count = rows_in_frame(curves[1].x, curves[1].count, panel.x.range);
+    return panel;
+}
+
+/* A numerical solution of the linearization lies on its closed form, so it is drawn as markers. */
+static void mark_numerical_form(const struct drawing *drawing, size_t state, struct panel *panel,
+                                struct curve curves[])
+{
+    const struct comparison *comparison = drawing->comparison;
+    const struct trial *best = comparison_best(comparison, &comparison->linear);
+    if (!comparison->closed_form || !best)
+        return;
+    struct curve *analytic = &curves[panel->curve_count - 1];
+    struct curve *markers = &curves[panel->curve_count++];
+    const size_t stride = 1 + (comparison->times.count - 2) / MARKER_COUNT;
+    analytic->legend = comparison->is_linear ? "analytic" : "linearized, analytic";
+    *markers = curve_of(&best->rows, 0, 1 + state);
+    markers->x.stride *= stride;
+    markers->y.stride *= stride;
+    markers->count = (analytic->count + stride - 1) / stride;
+    markers->kind = CURVE_MARKERS;
+    markers->marker = MARKER_CIRCLE;
+    markers->legend =
+        arena_printf(drawing->arena, "%s%s", comparison->is_linear ? "" : "linearized, ",
+                     best->run.method->name);
 }
 
 static void shade_untrusted(const struct comparison *comparison, struct panel *panel)
@@ -142,24 +167,20 @@ static const char *remarks(const struct drawing *drawing, bool is_clipped)
 
 static const char *forms_caption(const struct comparison *comparison)
 {
-    if (!comparison->linearization)
-        return "The motion of the model.";
-    if (comparison->closed_form && comparison_best(comparison, &comparison->linear))
-        return "The motion of the model, and that of its linearization both solved numerically "
-               "(linearized) and in closed form (analytic).";
-    return "The motion of the model and that of its linearization.";
+    return comparison_has_two_forms(comparison)
+               ? "The motion of the model and of its linearization."
+               : "The motion of the model.";
 }
 
 static void draw_forms(const struct drawing *drawing)
 {
     const struct comparison *comparison = drawing->comparison;
     struct panel panels[PANEL_LIMIT];
-    struct curve curves[PANEL_LIMIT][FORM_COUNT];
+    struct curve curves[PANEL_LIMIT][FORM_COUNT + 1];
     bool is_clipped = false;
     for (size_t i = 0; i < drawing->state_count; i++) {
         panels[i] = forms_panel(drawing, 0, 1 + drawing->states[i], curves[i]);
-        panels[i].x = compare_time_axis(drawing->arena, comparison);
-        panels[i].y = state_axis(drawing, drawing->states[i]);
+        mark_numerical_form(drawing, drawing->states[i], &panels[i], curves[i]);
         shade_untrusted(comparison, &panels[i]);
         is_clipped |= runs_away(comparison, drawing->states[i]);
     }
@@ -234,7 +255,7 @@ static void draw_phase_line(const struct drawing *drawing)
     const struct comparison *comparison = drawing->comparison;
     struct curve curves[FORM_COUNT];
     struct panel panel = forms_panel(drawing, 1, 1, curves);
-    for (size_t i = 0; i < drawing->form_count; i++) {
+    for (size_t i = 0; i < panel.curve_count; i++) {
         const struct reference *reference =
             i == 0 ? &comparison->nonlinear.reference : &comparison->linear.reference;
         double *rates = ARENA_NEW(drawing->arena, double, curves[i].count + 1);
@@ -253,14 +274,13 @@ static void draw_phase_line(const struct drawing *drawing)
         evaluator_close(&evaluator);
         curves[i].y = (struct series){.values = rates};
     }
-    panel.x = state_axis(drawing, 0);
+
     panel.y.label = arena_printf(drawing->arena, SYMBOL("%s'"), comparison->module->states[0].name);
     if (runs_away(comparison, 0)) {
         const struct interval own = extent(curves[0].y, curves[0].count);
         const double margin = (own.to - own.from) / 2;
         panel.y.range = (struct interval){own.from - margin, own.to + margin};
     }
-    panel.is_phase_plane = true;
     report_figure(drawing->report, "phase", &(struct figure){.panels = &panel, .panel_count = 1},
                   "Phase portrait: the rate of change against the state.");
 }
@@ -279,9 +299,7 @@ static void draw_phase_planes(const struct drawing *drawing)
         if (x == y)
             continue;
         panels[count] = forms_panel(drawing, 1 + x, 1 + y, curves[count]);
-        panels[count].x = state_axis(drawing, x);
-        panels[count].y = state_axis(drawing, y);
-        panels[count++].is_phase_plane = true;
+        count++;
         is_clipped |= runs_away(drawing->comparison, x) || runs_away(drawing->comparison, y);
     }
     report_figure(
@@ -293,10 +311,10 @@ void compare_draw_motions(struct report *report, struct arena *arena,
                           const struct comparison *comparison)
 {
     struct drawing drawing = {.report = report, .arena = arena, .comparison = comparison};
-    choose_forms(&drawing);
+
     choose_states(&drawing);
     draw_forms(&drawing);
-    if (comparison->linearization && !comparison->is_linear)
+    if (comparison_has_two_forms(comparison))
         draw_difference(&drawing);
     if (comparison->module->state_count == 1)
         draw_phase_line(&drawing);
