@@ -107,7 +107,7 @@ static void the_report_has_its_figures_and_tables(void)
 static void gaps_are_located_between_the_rows(void)
 {
     const char *out =
-        compared("double_pendulum --set theta1=0.5 --set theta2=-0.5 --every 0.1 --methods rk8pd");
+        compared("double_pendulum --set theta1=0.5 --set theta2=-0.5 --every 10 --methods rk8pd");
     check_contains(out, "at t = 0.4992 s, first in theta2");
     /* The two angles' gaps are nearly the same share of their amplitudes. */
     const bool is_first = strstr(out, "is in theta1: ") != NULL;
@@ -174,6 +174,14 @@ static void a_motion_that_blows_up_is_reported_as_far_as_it_goes(void)
     const char *out = compared_model("x' = x^2 - x\nx(0) = 2\nspan t = 0 .. 2\n", "");
     check_near(number_after(out, "nonlinear motion cannot be followed much past t = "), log(2),
                0.003, "the pole");
+}
+
+static void a_motion_that_chatters_is_given_up_on(void)
+{
+    /* Each half swing takes pi and is 0.4 shorter, so the mass sticks after the second. */
+    const char *out =
+        compared_model("x'' = -x - 0.2*sign(x')\nx(0) = 0.9, x'(0) = 0\n", "--to 30 --methods rk4");
+    check_near(number_after(out, "cannot be followed much past t = "), 2 * M_PI, 0.1, "the stop");
 }
 
 static void a_linearization_that_overflows_spoils_nothing_else(void)
@@ -253,6 +261,7 @@ int main(void)
         TEST(explicit_methods_fail_on_a_stiff_model),
         TEST(a_chaotic_reference_says_how_far_it_is_trusted),
         TEST(a_motion_that_blows_up_is_reported_as_far_as_it_goes),
+        TEST(a_motion_that_chatters_is_given_up_on),
         TEST(a_linearization_that_overflows_spoils_nothing_else),
         TEST(without_a_closed_form_the_rest_carries_on),
         TEST(a_run_may_go_backwards),

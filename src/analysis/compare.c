@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 
+#include <string.h>
 #include <time.h>
 
 /* Rows cost a stiff method dearly when there are many states, so such models get fewer. */
@@ -42,6 +43,7 @@ static kutta_status space_times_evenly(struct comparison *comparison, const stru
         while (list && schedule_next(&schedule, &list[count]))
             count++;
         comparison->times = (struct times){list, count};
+        comparison->has_log_time = false;
         status = list ? KUTTA_OK : fail_memory(err);
     }
     schedule_free(&schedule);
@@ -63,10 +65,8 @@ static kutta_status space_times_by_decades(struct comparison *comparison, double
 }
 
 static kutta_status choose_times(struct comparison *comparison, const struct values *values,
-                                 double every, kutta_error *err)
+                                 kutta_error *err)
 {
-    if (!isnan(every))
-        return space_times_evenly(comparison, values, every, err);
     const struct survey *survey = &comparison->nonlinear.reference.survey;
     const size_t states = comparison->module->state_count;
     const size_t least = states > MANY_STATES ? FEW_ROWS : USUAL_ROWS;
@@ -90,7 +90,8 @@ static kutta_status find_linear_forms(struct comparison *comparison, const struc
         return fail_input(err, "%s", why.message);
     if (status != KUTTA_OK || closed_form_new(comparison->linearization, values,
                                               &comparison->closed_form, &why) != KUTTA_OK)
-        comparison->lack = arena_copy(&comparison->arena, why.message);
+        comparison->lack =
+            arena_copy_bytes(&comparison->arena, why.message, strcspn(why.message, "\n"));
     return KUTTA_OK;
 }
 
@@ -147,7 +148,8 @@ static kutta_status solve_references(struct comparison *comparison, struct notes
         *linear = (struct reference){.module = comparison->linearization->module,
                                      .values = nonlinear->values,
                                      .closed_form = comparison->closed_form};
-        kutta_status status = survey_motion(linear->module, linear->values, &linear->survey, err);
+        kutta_status status =
+            survey_motion(linear->module, linear->values, NAN, &linear->survey, err);
         if (status == KUTTA_OK)
             status = reference_solve(linear, comparison->times, notes, err);
         if (status == KUTTA_OK)
@@ -167,7 +169,8 @@ static struct solve_options trial_options(const struct comparison *comparison,
                                           const struct method *method)
 {
     const struct reference *reference = &comparison->nonlinear.reference;
-    const double steps_needed = (double)reference->survey.run.work.steps;
+    const double steps_needed =
+        reference->survey.ran_out ? 0 : (double)reference->survey.run.work.steps;
     const bool has_step = !isnan(given->step);
     const bool has_tolerance = !isnan(given->rtol) || !isnan(given->atol);
     const bool is_fixed =
@@ -285,9 +288,14 @@ kutta_status compare(const struct module *module, const struct values *values,
     if (span_length(values) == 0)
         return fail_input(err, "the span is empty, so there is nothing to compare; give --to");
 
-    kutta_status status = survey_motion(module, values, &nonlinear->reference.survey, err);
+    kutta_status status =
+        survey_motion(module, values, options->max_steps, &nonlinear->reference.survey, err);
     if (status == KUTTA_OK)
-        status = choose_times(comparison, values, options->every, err);
+        status = choose_times(comparison, values, err);
+    /* The findings must not depend on how few rows were asked for. */
+    const struct times fine_times = comparison->times;
+    if (status == KUTTA_OK && !isnan(options->every))
+        status = space_times_evenly(comparison, values, options->every, err);
     if (status == KUTTA_OK)
         status = find_linear_forms(comparison, values, options->about, notes, err);
     if (status == KUTTA_OK)
@@ -303,7 +311,7 @@ kutta_status compare(const struct module *module, const struct values *values,
         status = run_trials(comparison, linear, options, 0, err);
     if (status == KUTTA_OK && comparison_has_two_forms(comparison))
         status = parting_find(comparison->linearization, &linear->reference, &nonlinear->reference,
-                              comparison->times, &comparison->parting, err);
+                              fine_times, &comparison->parting, err);
     return status == KUTTA_OK && comparison->arena.failed ? fail_memory(err) : status;
 }
 

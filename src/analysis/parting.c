@@ -16,7 +16,9 @@ struct study {
     const struct linearization *linearization;
     const struct reference *linear, *nonlinear;
     struct times times;
+    struct table linear_rows, nonlinear_rows;
     double *amplitudes; /* 0 for a state that is not judged */
+    double *thresholds;
 
     /* For the search for a scale. */
     struct values start;
@@ -45,6 +47,11 @@ static double reach(const struct table *rows, size_t state, double point)
     return distance;
 }
 
+static double threshold_for(double amplitude)
+{
+    return pow(10, floor(log10(amplitude / 5) + 1e-9));
+}
+
 /* An unknown that the linearization leaves at rest would be wrong by its whole amplitude however
  * small the motion, so it is judged by the largest. */
 static void find_amplitudes(struct study *study, struct pair pair)
@@ -58,14 +65,11 @@ static void find_amplitudes(struct study *study, struct pair pair)
     }
     for (size_t i = 0; i < module->state_count; i++) {
         const double motion = fmin(study->amplitudes[i], reach(pair.linear, i, point[i]));
-        if (!state_is_rate(module, i) && motion <= AT_REST * largest)
+        const bool is_at_rest = motion <= AT_REST * largest;
+        if (is_at_rest && !state_is_rate(module, i))
             study->amplitudes[i] = largest;
+        study->thresholds[i] = threshold_for(is_at_rest ? largest : motion);
     }
-}
-
-static double threshold_for(double amplitude)
-{
-    return pow(10, floor(log10(amplitude / 5)));
 }
 
 /* Returns the first row at or past the crossing, which is placed by linear interpolation. */
@@ -78,7 +82,7 @@ static size_t find_first(const struct study *study, struct pair pair, struct gap
             const struct gap before = gap_at(pair, row - 1, i), after = gap_at(pair, row, i);
             if (study->amplitudes[i] == 0)
                 continue;
-            const double level = copysign(threshold_for(study->amplitudes[i]), after.value);
+            const double level = copysign(study->thresholds[i], after.value);
             const double part = (level - before.value) / (after.value - before.value);
             if (fabs(after.value) >= fabs(level) && part < earliest) {
                 earliest = part;
@@ -135,7 +139,7 @@ static kutta_status zoom_in(const struct study *study, size_t first_row, size_t 
 
 static kutta_status locate_gaps(struct study *study, struct parting *parting)
 {
-    const struct pair rows = {&study->linear->rows, &study->nonlinear->rows};
+    const struct pair rows = {&study->linear_rows, &study->nonlinear_rows};
     struct zoom zoom = {0};
     const struct pair fine = {&zoom.linear, &zoom.nonlinear};
     struct gap gap;
@@ -174,7 +178,7 @@ static void scale_start(struct study *study, double scale)
 /* The linearized motion is affine in its start, so it needs no new run. */
 static void scale_linear_motion(const struct study *study, double scale, struct table *scaled)
 {
-    const struct table *full = &study->linear->rows;
+    const struct table *full = &study->linear_rows;
     for (size_t column = 0; column < full->column_count; column++)
         table_add_column(scaled, full->columns[column]);
     for (size_t row = 0; row < full->row_count; row++) {
@@ -267,27 +271,53 @@ static kutta_status search_scale(struct study *study, struct parting *parting)
     return study->status;
 }
 
+static kutta_status sample_motions(struct study *study)
+{
+    const struct reference *nonlinear = study->nonlinear;
+    struct table *rows = &study->nonlinear_rows;
+    kutta_status status =
+        reference_sample(study->linear, study->times, &study->linear_rows, study->err);
+    if (status == KUTTA_OK)
+        status = reference_sample(nonlinear, study->times, rows, study->err);
+    if (!nonlinear->reason[0] || nonlinear->trusted_rows == 0)
+        return status;
+    /* The last values before a singularity mean nothing, and would dwarf the rest. */
+    const double from = study->times.list[0];
+    const double trusted = fabs(row_time(&nonlinear->rows, nonlinear->trusted_rows - 1) - from);
+    while (rows->row_count > 0 && fabs(row_time(rows, rows->row_count - 1) - from) > trusted)
+        rows->row_count--;
+    return status;
+}
+
 kutta_status parting_find(const struct linearization *linearization, const struct reference *linear,
                           const struct reference *nonlinear, struct times times,
                           struct parting *parting, kutta_error *err)
 {
+    const size_t size = nonlinear->module->state_count;
+    double *scratch = calloc(2 * size, sizeof *scratch);
+    if (!scratch)
+        return fail_memory(err);
     struct study study = {.linearization = linearization,
                           .linear = linear,
                           .nonlinear = nonlinear,
                           .times = times,
-                          .amplitudes = calloc(nonlinear->module->state_count, sizeof(double)),
+                          .amplitudes = scratch,
+                          .thresholds = scratch + size,
                           .err = err};
-    if (!study.amplitudes)
-        return fail_memory(err);
     *parting = (struct parting){.scaling = SCALING_UNDEFINED, .scale = NAN};
-    kutta_status status = locate_gaps(&study, parting);
+    kutta_status status = sample_motions(&study);
+    if (status == KUTTA_OK)
+        status = locate_gaps(&study, parting);
 
-    if (status == KUTTA_OK && linear->rows.row_count == times.count) {
-        if (nonlinear->rows.row_count == times.count && parting->largest_share <= PARTING_TOGETHER)
+    if (status == KUTTA_OK && study.linear_rows.row_count == times.count) {
+        if (study.nonlinear_rows.row_count == times.count &&
+            parting->largest_share <= PARTING_TOGETHER)
             parting->scaling = SCALING_NEEDLESS;
-        else if (linearization->is_equilibrium)
+        else if (linearization->is_equilibrium && !nonlinear->survey.ran_out)
             status = search_scale(&study, parting);
     }
-    free(study.amplitudes);
+    table_free(&study.linear_rows);
+    table_free(&study.nonlinear_rows);
+    free(scratch);
     return status;
 }

@@ -24,7 +24,8 @@ enum scaling {
 };
 
 struct parting {
-    /* The first to reach the power of ten that is between 2% and 20% of its amplitude. */
+    /* The first to reach the power of ten that is between 2% and 20% of its amplitude, or of
+     * the linearized motion's if that is smaller. */
     struct gap first;
     struct gap largest;   /* relative to its amplitude */
     double largest_share; /* of that amplitude */
@@ -32,7 +33,7 @@ struct parting {
     double scale; /* of the start's distance from the equilibrium; rounded down to 3 digits */
 };
 
-/* Both references were solved at `times`. */
+/* `times` covers the span, finely enough to show every swing. */
 kutta_status parting_find(const struct linearization *linearization, const struct reference *linear,
                           const struct reference *nonlinear, struct times times,
                           struct parting *parting, kutta_error *err);

@@ -63,12 +63,23 @@ static kutta_status integrate(const struct module *module, const struct values *
     return solve_as_far_as_possible(module, values, options, rows, &run, err);
 }
 
+/* The times that the survey got past. Asking for more would only spend the step budget. */
+static struct times times_reached(const struct reference *reference, struct times times)
+{
+    const double from = values_from(reference->values);
+    const double distance = fabs(reference->survey.run.reached - from);
+    while (times.count > 1 && fabs(times.list[times.count - 1] - from) > distance)
+        times.count--;
+    return times;
+}
+
 kutta_status reference_sample(const struct reference *reference, struct times times,
                               struct table *rows, kutta_error *err)
 {
     if (reference->kind != REFERENCE_NUMERICAL)
         return tabulate_formula(reference, times, rows, err);
-    const struct solve_options options = tight_options(&reference->survey, reference->rtol, times);
+    const struct solve_options options =
+        tight_options(&reference->survey, reference->rtol, times_reached(reference, times));
     return integrate(reference->module, reference->values, &options, rows, err);
 }
 
@@ -97,16 +108,6 @@ static void estimate_accuracy(struct reference *reference, const struct table *c
         reference->accuracy = fmax(reference->accuracy, difference);
         reference->trusted_rows = row + 1;
     }
-}
-
-/* The times that the survey got past. Asking for more would only spend the step budget. */
-static struct times times_reached(const struct reference *reference, struct times times)
-{
-    const double from = values_from(reference->values);
-    const double distance = fabs(reference->survey.run.reached - from);
-    while (times.count > 1 && fabs(times.list[times.count - 1] - from) > distance)
-        times.count--;
-    return times;
 }
 
 static kutta_status solve_numerically(struct reference *reference, struct times times,

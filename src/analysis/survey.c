@@ -114,9 +114,9 @@ static double find_onset(const struct table *steps)
 }
 
 kutta_status survey_motion(const struct module *module, const struct values *values,
-                           struct survey *survey, kutta_error *err)
+                           double max_steps, struct survey *survey, kutta_error *err)
 {
-    static const double budgets[] = {2e3, 2e4, 2e5};
+    const double budgets[] = {2e3, 2e4, fmax(2e5, max_steps)};
     const double from = values_from(values);
     struct scout plain = {0}, stiff = {0};
     const struct scout *best = &plain;
@@ -128,8 +128,8 @@ kutta_status survey_motion(const struct module *module, const struct values *val
         /* Where an explicit method meets a singularity, an implicit one may step right over it. */
         if (status != KUTTA_OK || !plain.ran_out)
             break;
-        status = send_scout(module, values, registry_for_stiff(), budgets[i] / STIFF_STEP_COST,
-                            &stiff, err);
+        status = send_scout(module, values, registry_for_stiff(),
+                            floor(budgets[i] / STIFF_STEP_COST), &stiff, err);
         if (status != KUTTA_OK)
             break;
         if (fabs(stiff.run.reached - from) >= fabs(plain.run.reached - from) &&
@@ -141,6 +141,7 @@ kutta_status survey_motion(const struct module *module, const struct values *val
     if (status == KUTTA_OK)
         *survey = (struct survey){.run = best->run,
                                   .is_stiff = best == &stiff,
+                                  .ran_out = best->ran_out,
                                   .magnitude = find_magnitude(&best->steps),
                                   .onset = find_onset(&best->steps)};
     table_free(&plain.steps);

@@ -7,6 +7,7 @@
 struct survey {
     struct solve_report run; /* by the method that suits, at the default tolerance */
     bool is_stiff;
+    bool ran_out; /* of steps, so the count of those taken says nothing of what is needed */
     /* The size of the smaller states: an absolute tolerance is the relative one times this. */
     double magnitude;
     /* If the motion starts at 0 and spans decades of time, a power of ten before which little
@@ -14,9 +15,10 @@ struct survey {
     double onset;
 };
 
-/* A motion that cannot be followed to the end is no failure: run.reason says why. */
+/* A motion that cannot be followed to the end is no failure: run.reason says why. A
+ * `max_steps` that is not NAN may raise the survey's own limit. */
 kutta_status survey_motion(const struct module *module, const struct values *values,
-                           struct survey *survey, kutta_error *err);
+                           double max_steps, struct survey *survey, kutta_error *err);
 
 /* Like solve_table(), but a run that ends early only gives fewer rows, and a reason in `run`. */
 kutta_status solve_as_far_as_possible(const struct module *module, const struct values *values,

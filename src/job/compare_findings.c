@@ -3,8 +3,12 @@
 
 #include "base/number.h"
 
+#include <string.h>
+
 static const char *rounded(struct arena *arena, double value, int digits)
 {
+    if (digits > 0 && digits < 7 && fabs(value) >= 1e7)
+        return arena_printf(arena, "%.*g", digits, value);
     char buffer[NUMBER_SIZE];
     number_write(buffer, value, digits);
     return arena_copy(arena, buffer);
@@ -36,13 +40,20 @@ static const char *describe_point(struct arena *arena, const struct linearizatio
 {
     struct text point = {0};
     linearization_describe_point(&point, linearization);
-    const char *sentence =
-        arena_printf(arena, "The model is linearized about %s, which is %s.",
-                     phrase_of_quantity(arena, (struct quantity){.name = text_string(&point)}),
-                     linearization->kind);
+    const struct words pieces = words_split(arena, text_string(&point), ',');
     arena->failed |= point.failed;
     text_free(&point);
-    return sentence;
+
+    const char *marked = "";
+    for (size_t i = 0; i < pieces.count; i++) {
+        const char *piece = pieces.items[i];
+        const int name = (int)strcspn(piece, " ");
+        if (strncmp(piece + name, " = ", 3) == 0)
+            piece = arena_printf(arena, SYMBOL("%.*s") "%s", name, piece, piece + name);
+        marked = arena_printf(arena, "%s%s, ", marked, piece);
+    }
+    return arena_printf(arena, "The model is linearized about %swhich is %s.", marked,
+                        linearization->kind);
 }
 
 static const char *describe_first_gap(struct arena *arena, const struct comparison *comparison)
@@ -141,10 +152,12 @@ static void find_on_reference(struct arena *arena, const struct comparison *comp
 {
     if (reference->reason[0])
         words_add(arena, findings,
-                  arena_printf(arena, "The %s motion cannot be followed much past %s: %s.", form,
+                  arena_printf(arena, "The %s motion cannot be followed much past %s (%s).", form,
                                last_instant(arena, comparison, reference->rows.row_count),
                                reference->reason));
-    if (reference->trusted_rows < reference->rows.row_count)
+    /* Just before a singularity, a loss of accuracy goes without saying. */
+    const size_t expected = reference->reason[0] ? reference->rows.row_count / 20 : 0;
+    if (reference->trusted_rows + expected < reference->rows.row_count)
         words_add(arena, findings,
                   arena_printf(arena,
                                "The %s motion is too sensitive to be trusted past %s, where the "
@@ -235,6 +248,15 @@ static const char *describe_stepping(struct arena *arena, const struct compariso
     return arena_printf(arena, "%s%s%s", fixed, *fixed && *adaptive ? " " : "", adaptive);
 }
 
+static double largest_state(const struct table *rows)
+{
+    double largest = 0;
+    for (size_t row = 0; row < rows->row_count; row++)
+        for (size_t state = 0; state + 1 < rows->column_count; state++)
+            largest = fmax(largest, fabs(row_state(rows, row, state)));
+    return largest;
+}
+
 struct words compare_yardsticks(struct arena *arena, const struct comparison *comparison)
 {
     const char *against = describe_reference(arena, comparison, &comparison->nonlinear.reference);
@@ -247,5 +269,10 @@ struct words compare_yardsticks(struct arena *arena, const struct comparison *co
     words_add(arena, &sentences,
               arena_printf(arena, "An error is the largest of any unknown in %zu rows, against %s.",
                            comparison->nonlinear.reference.trusted_rows, against));
+    const double grown = largest_state(&comparison->linear.reference.rows);
+    if (grown > 1000 * largest_state(&comparison->nonlinear.reference.rows))
+        words_add(arena, &sentences,
+                  arena_printf(arena, "The linearized motion grows to %s, and its errors with it.",
+                               rounded(arena, grown, 2)));
     return sentences;
 }

@@ -2,7 +2,7 @@
  */
 #include "job/compare.h"
 
-enum { PANEL_LIMIT = 4, PLANE_LIMIT = 2, FORM_COUNT = 2, MARKER_COUNT = 75 };
+enum { PANEL_LIMIT = 4, PLANE_LIMIT = 2, FORM_COUNT = 2, MARKER_COUNT = 50 };
 
 /* A linearized motion this many times wider than the nonlinear one would flatten it. */
 #define RUNAWAY 4.0
