@@ -2,7 +2,6 @@
 
 #include "analysis/matrix.h"
 
-#include <fenv.h>
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -198,16 +197,30 @@ static bool is_settled(struct settler *s, const double y[])
     return true;
 }
 
+/* The last value other than zero that a rate takes on the way from the start to `y`, by bisection.
+ */
+static double last_rate_before(struct settler *s, const double y[], size_t row)
+{
+    double reached = 0, rate = 1;
+    for (int k = 1; k <= 30; k++) {
+        const double fraction = reached + ldexp(1, -k);
+        for (size_t i = 0; i < s->steady->n; i++)
+            s->tried[i] = s->start[i] + fraction * (y[i] - s->start[i]);
+        if (steady_rates(s->steady, s->tried, s->residual) && s->residual[row] != 0) {
+            reached = fraction;
+            rate = s->residual[row];
+        }
+    }
+    return rate;
+}
+
 /* Far out, a force such as exp(-x) underflows to zero without having a zero. */
 static bool has_faded_out(struct settler *s, const double y[])
 {
-    feclearexcept(FE_UNDERFLOW);
-    steady_rates(s->steady, y, s->residual);
-    if (!fetestexcept(FE_UNDERFLOW))
-        return false;
     const size_t n = s->steady->n;
     for (size_t row = 0; row < n; row++)
-        if (vector_largest(s->jacobian + row * n, n) < DBL_EPSILON)
+        if (vector_largest(s->jacobian + row * n, n) < DBL_MIN &&
+            fabs(last_rate_before(s, y, row)) < 1e-250)
             return true;
     return false;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum { PAGE_WIDTH = 100, INDENT = 2, HANGING_INDENT = 6, COLUMN_GAP = 3, COLUMN_LIMIT = 10 };
+enum { UNBROKEN_LATEX_LIMIT = 150 };
 
 void page_begin(const struct page *page, const char *title)
 {
@@ -102,6 +103,41 @@ void page_sentence(const struct page *page, const char *words)
     text_free(&sentence);
 }
 
+static const char OPEN[] = "\\left(", CLOSE[] = "\\right)";
+
+static bool starts_with(const char *string, const char *prefix)
+{
+    return strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
+/* The bracket that closes the one at `open`, or `end`. */
+static const char *closing_bracket(const char *open, const char *end)
+{
+    int depth = 0;
+    for (const char *c = open; c < end; c++) {
+        depth += starts_with(c, OPEN) - starts_with(c, CLOSE);
+        if (depth == 0)
+            return c;
+    }
+    return end;
+}
+
+/* TeX breaks no line between \left and \right, so long brackets get a fixed size instead. */
+static void add_breakable(struct text *out, const char *latex, const char *end)
+{
+    while (latex < end) {
+        const char *close = starts_with(latex, OPEN) ? closing_bracket(latex, end) : end;
+        if (close == end || close - latex < UNBROKEN_LATEX_LIMIT) {
+            text_add_char(out, *latex++);
+            continue;
+        }
+        text_add(out, "\\bigl(");
+        add_breakable(out, latex + strlen(OPEN), close);
+        text_add(out, "\\bigr)");
+        latex = close + strlen(CLOSE);
+    }
+}
+
 void page_formulas(const struct page *page, const struct formula items[], size_t count)
 {
     struct text line = {0};
@@ -109,10 +145,13 @@ void page_formulas(const struct page *page, const struct formula items[], size_t
         text_add(&line, i == 0 ? "" : page->latex ? ",\\quad\\allowbreak " : ", ");
         text_add(&line, page->latex ? items[i].latex : items[i].text);
     }
-    if (page->latex)
-        text_printf(page->out, "\\formula{%s}\n", text_string(&line));
-    else
+    if (page->latex) {
+        text_add(page->out, "\\formula{");
+        add_breakable(page->out, text_string(&line), text_string(&line) + line.length);
+        text_add(page->out, "}\n");
+    } else {
         add_wrapped(page->out, &line, false);
+    }
     page->out->failed |= line.failed;
     text_free(&line);
 }
