@@ -32,7 +32,7 @@ static const char style_sheet[] =
     "figure{margin:1.5rem 0}.figures figure{margin:0}.wide{grid-column:1/-1}\n"
     "img{display:block;width:100%;height:auto}\n"
     "figcaption{font-size:.88rem;color:var(--soft);margin:.6rem 0}\n"
-    "figcaption b{color:var(--ink)}figcaption a{margin-left:.5em;white-space:nowrap}\n"
+    "figcaption b{color:var(--ink)}figcaption a{margin-right:.4em;white-space:nowrap}\n"
     ".missing{padding:2rem;border:1px dashed var(--rule);color:var(--soft)}\n"
     ".scroll{overflow-x:auto}\n"
     "table{border-collapse:collapse;font-size:.88rem;font-variant-numeric:tabular-nums;"

@@ -283,9 +283,9 @@ static double natural_height(const struct grid *grid, const struct panel_layout 
         return fmin(width * fmin(fmax(shape, 0.4), 1.1), tallest);
     }
     if (panel->panel->is_phase_plane)
-        return fmin(0.85 * width, tallest);
+        return fmin((grid->rows > 1 ? 0.72 : 0.85) * width, tallest);
     const double shape = grid->rows == 1 ? 0.64 : grid->rows == 2 ? 0.5 : 0.38;
-    return shape * fmin(width, 270);
+    return shape * fmin(width, grid->rows > 1 ? 210 : 270);
 }
 
 static bool shares_x_axis(const struct panel_layout *panel, const struct panel_layout *below)

@@ -81,7 +81,7 @@ static void clear_tics(struct scale *scale)
 /* The least distance on the page between two numbered tics. */
 static double room_needed(const struct scale *scale, const struct scale_request *request)
 {
-    const double airy = fmin(request->length / 3.2, request->is_horizontal ? 30 : 16);
+    const double airy = fmin(request->length / 3.2, request->is_horizontal ? 30 : 17.5);
     const double touching = request->is_horizontal ? scale->label_width + 8 : LINE_HEIGHT;
     return fmax(fmax(airy, touching), request->length / 10);
 }

@@ -22,6 +22,7 @@ struct plotter {
     struct text parts;
     struct outline outline;
     size_t block_count;
+    double line_weight;
 };
 
 /* Writes the outline as a block, `width` points to a row. False if there is nothing in it. */
@@ -61,16 +62,29 @@ static void free_plotter(struct plotter *plotter)
     outline_free(&plotter->outline);
 }
 
-/* A line so long that it would blot its panel is drawn thinner. */
-static double line_weight(const struct outline *line, struct box box)
+static double line_length(const struct outline *line)
 {
-    const double clear_spacing = 9, thinnest = 0.4;
     double length = 0;
     for (size_t i = 1; i < line->count; i++) {
         const struct point a = line->points[i - 1], b = line->points[i];
         length += isnan(a.x + b.x) ? 0 : hypot(b.x - a.x, b.y - a.y);
     }
-    return fmin(fmax(box.width * box.height / (clear_spacing * length), thinnest), 1);
+    return length;
+}
+
+/* If one line is so long that it would blot the panel, all are drawn thinner. */
+static double line_weight(struct outline *scratch, const struct panel_layout *panel)
+{
+    const double clear_spacing = 9, thinnest = 0.4;
+    double longest = 1;
+    for (size_t i = 0; i < panel->panel->curve_count; i++) {
+        if (!curve_has_line(&panel->panel->curves[i]))
+            continue;
+        outline_line(scratch, panel, &panel->panel->curves[i]);
+        longest = fmax(longest, line_length(scratch));
+    }
+    const double spacing = panel->box.width * panel->box.height / longest;
+    return fmin(fmax(spacing / clear_spacing, thinnest), 1);
 }
 
 static void add_curve(struct plotter *plotter, const struct pen *pen,
@@ -88,7 +102,8 @@ static void add_curve(struct plotter *plotter, const struct pen *pen,
         if (!add_block(plotter, panel, 1))
             return;
         start_part(plotter, "with lines");
-        pen_line_style(&plotter->parts, curve, line_weight(&plotter->outline, panel->box));
+        pen_line_style(&plotter->parts, curve,
+                       curve->kind == CURVE_LINKAGE ? 1 : plotter->line_weight);
     }
     if (curve_has_markers(curve)) {
         outline_marks(&plotter->outline, panel, curve);
@@ -146,6 +161,7 @@ static void draw_page(struct text *data, struct text *commands, const struct lay
             draw_letter(&pen, panel, i);
         draw_legend(&pen, panel);
         axes_draw(&pen, panel);
+        plotter.line_weight = line_weight(&plotter.outline, panel);
         for (size_t k = 0; k < panel->panel->curve_count; k++)
             add_curve(&plotter, &pen, panel, &panel->panel->curves[k]);
         end_plot(commands, &plotter);
@@ -189,11 +205,12 @@ static void set_terminal(struct text *out, const struct layout *layout, enum ima
                     : format == IMAGE_EPS ? "epscairo"
                                           : "cairolatex pdf",
                     width, height, format == IMAGE_PDF ? 2 : 4);
-    if (format == IMAGE_TEX) /* so that the document needs no package for colour */
+    /* With this header and no background, a LaTeX document needs no package for colour. */
+    if (format == IMAGE_TEX)
         text_add(out, " header '\\providecommand\\definecolor[3]{}'");
     else
-        text_printf(out, " font '" FONT_FAMILY ",%g'", FONT_SIZE);
-    text_add(out, " rounded background 'white'\n");
+        text_printf(out, " font '" FONT_FAMILY ",%g' background 'white'", FONT_SIZE);
+    text_add(out, " rounded\n");
 }
 
 static void set_outputs(struct text *out, struct arena *arena, const struct layout *layout,
