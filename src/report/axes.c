@@ -147,8 +147,11 @@ static void draw_slanted_label(const struct pen *pen, const struct panel_layout 
 {
     const struct point edge = panel->edges[axis];
     const double distance = layout_label_distance(panel, axis) + LINE_HEIGHT / 2;
+    /* A lone symbol is hard to read at a slant. */
+    const bool is_short = phrase_width(panel->labels[axis].items[0]) < 1.5 * FONT_SIZE;
+    const double angle = is_short ? 0 : atan2(edge.y, edge.x) * 180 / M_PI;
     pen_lines(pen, moved(middle, (struct point){edge.y, -edge.x}, distance), &panel->labels[axis],
-              (struct lettering){ALIGN_CENTRE, atan2(edge.y, edge.x) * 180 / M_PI, false});
+              (struct lettering){ALIGN_CENTRE, angle, false});
 }
 
 /* The floor and the two far walls, so that nothing stands before the curves. */

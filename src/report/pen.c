@@ -166,7 +166,7 @@ bool curve_has_markers(const struct curve *curve)
 void pen_line_style(struct text *out, const struct curve *curve, double weight)
 {
     const struct style style =
-        curve->kind == CURVE_LINKAGE ? (struct style){"#606060", {0}, 1.5} : style_at(curve->style);
+        curve->kind == CURVE_LINKAGE ? (struct style){"#a0a0a0", {0}, 1.7} : style_at(curve->style);
     text_printf(out, "lc rgb '%s' lw %.3g", style.colour, weight * style.width);
     for (size_t i = 0; i < COUNT_OF(style.dashes) && style.dashes[i] > 0; i++)
         text_printf(out, "%s%.3g", i ? "," : " dt (", style.dashes[i]);
