@@ -5,9 +5,9 @@
 #include <string.h>
 #include <time.h>
 
-/* Rows cost a stiff method dearly when there are many states, so such models get fewer. */
+/* Rows and steps are dear when there are many states, so such models get fewer of both. */
 enum { MANY_STATES = 20, FEW_ROWS = 250, USUAL_ROWS = 1000, MOST_ROWS = 10000 };
-enum { USUAL_STEPS = 2000, LEAST_BUDGET = 100000, CELL_LIMIT = 5000000 };
+enum { USUAL_STEPS = 2000, SMALL_BUDGET = 20000, USUAL_BUDGET = 100000, CELL_LIMIT = 5000000 };
 
 /* The largest of 1, 2 and 5 times a power of ten that is no more than `limit`. */
 static double round_spacing(double limit)
@@ -190,8 +190,10 @@ static struct solve_options trial_options(const struct comparison *comparison,
     options.rtol = isnan(given->rtol) ? SOLVE_DEFAULT_RTOL : given->rtol;
     options.atol = given->atol;
     /* An explicit method on a stiff problem would otherwise take hours to show that it is unfit. */
+    const double least =
+        comparison->module->state_count > MANY_STATES ? SMALL_BUDGET : USUAL_BUDGET;
     if (isnan(options.max_steps))
-        options.max_steps = fmax(LEAST_BUDGET, 100 * steps_needed);
+        options.max_steps = fmax(least, 100 * steps_needed);
     return options;
 }
 

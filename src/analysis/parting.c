@@ -279,12 +279,12 @@ static kutta_status sample_motions(struct study *study)
         reference_sample(study->linear, study->times, &study->linear_rows, study->err);
     if (status == KUTTA_OK)
         status = reference_sample(nonlinear, study->times, rows, study->err);
-    if (!nonlinear->reason[0] || nonlinear->trusted_rows == 0)
+    if (!nonlinear->reason[0])
         return status;
-    /* The last values before a singularity mean nothing, and would dwarf the rest. */
+    /* A motion that ends early counts as far as its reference goes. */
     const double from = study->times.list[0];
-    const double trusted = fabs(row_time(&nonlinear->rows, nonlinear->trusted_rows - 1) - from);
-    while (rows->row_count > 0 && fabs(row_time(rows, rows->row_count - 1) - from) > trusted)
+    const double length = fabs(row_time(&nonlinear->rows, nonlinear->rows.row_count - 1) - from);
+    while (rows->row_count > 0 && fabs(row_time(rows, rows->row_count - 1) - from) > length)
         rows->row_count--;
     return status;
 }

@@ -48,7 +48,7 @@ static struct solve_options tight_options(const struct survey *survey, double rt
     options.method = survey->run.method;
     options.rtol = rtol;
     options.atol = rtol * survey->magnitude;
-    options.max_steps = 5000 + 20 * (double)survey->run.work.steps;
+    options.max_steps = 5000 + 10 * (double)survey->run.work.steps;
     options.times =
         (struct output_times){.kind = TIMES_LIST, .list = times.list, .list_count = times.count};
     options.columns = 0;
@@ -133,6 +133,12 @@ static kutta_status solve_numerically(struct reference *reference, struct times 
         status = integrate(reference->module, reference->values, &options, &check, err);
     estimate_accuracy(reference, &check);
     table_free(&check);
+
+    /* The last few values before a singularity mean nothing, and would dwarf the rest. */
+    struct table *rows = &reference->rows;
+    if (reference->survey.run.reason[0] &&
+        rows->row_count - reference->trusted_rows <= rows->row_count / 20)
+        rows->row_count = reference->trusted_rows;
     return status;
 }
 

@@ -132,7 +132,10 @@ kutta_status survey_motion(const struct module *module, const struct values *val
                             floor(budgets[i] / STIFF_STEP_COST), &stiff, err);
         if (status != KUTTA_OK)
             break;
-        if (fabs(stiff.run.reached - from) >= fabs(plain.run.reached - from) &&
+        /* Both stall at one point where the equations switch back and forth: that is no stiffness.
+         */
+        const double lead = stiff.ran_out ? 2 : 1;
+        if (fabs(stiff.run.reached - from) >= lead * fabs(plain.run.reached - from) &&
             mean_step(&stiff, from) > STIFF_STEP_COST * mean_step(&plain, from))
             best = &stiff;
         if (!best->ran_out)

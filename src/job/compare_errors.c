@@ -171,7 +171,8 @@ void compare_draw_errors(struct report *report, struct arena *arena,
     panels[count++] = error_panel(arena, comparison, &comparison->nonlinear,
                                   has_both ? "Error, nonlinear" : "Error");
     report_figure(report, "error", &(struct figure){.panels = panels, .panel_count = count},
-                  "Each method's largest error so far, in any unknown. A curve ends where the "
+                  "Each method's largest error so far, in any unknown. Zero is not drawn, and a "
+                  "curve ends where the "
                   "method fails or the reference is no longer trusted.");
     if (comparison->module->invariant_count > 0)
         draw_drift(report, arena, comparison);

@@ -155,9 +155,7 @@ static void find_on_reference(struct arena *arena, const struct comparison *comp
                   arena_printf(arena, "The %s motion cannot be followed much past %s (%s).", form,
                                last_instant(arena, comparison, reference->rows.row_count),
                                reference->reason));
-    /* Just before a singularity, a loss of accuracy goes without saying. */
-    const size_t expected = reference->reason[0] ? reference->rows.row_count / 20 : 0;
-    if (reference->trusted_rows + expected < reference->rows.row_count)
+    if (reference->trusted_rows < reference->rows.row_count)
         words_add(arena, findings,
                   arena_printf(arena,
                                "The %s motion is too sensitive to be trusted past %s, where the "
