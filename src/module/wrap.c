@@ -65,10 +65,14 @@ static kutta_status derive_values(const struct module *module, struct values *va
     kutta_status status = values_clone(&given, values, err);
     if (status == KUTTA_OK)
         unwrap(module)->definition.derive(values->slots, values->is_set);
-    for (size_t i = 0; status == KUTTA_OK && i < module->parameter_count; i++)
-        if (values->is_set[i] && isfinite(given.slots[i]) && values->slots[i] != given.slots[i])
+    for (size_t i = 0; i < given.parameter_count; i++) {
+        if (!values->is_set[i])
+            continue;
+        if (isfinite(given.slots[i]) && values->slots[i] != given.slots[i])
             status = fail_input(err, "the module %s fixes %s at %g, so it cannot be set",
                                 module->name, module->parameters[i].name, values->slots[i]);
+        values->slots[i] = given.slots[i];
+    }
     values_free(&given);
     return status;
 }
