@@ -23,11 +23,6 @@ struct series curve_series(const struct curve *curve, size_t axis)
     return axis == AXIS_X ? curve->x : axis == AXIS_Y ? curve->y : curve->z;
 }
 
-size_t panel_axis_count(const struct panel *panel)
-{
-    return panel->is_3d ? 3 : 2;
-}
-
 /* Whether the point has a place on every axis, and lies in the ranges of those other than `own`. */
 static bool is_shown(const struct panel *panel, const struct curve *curve, size_t i, size_t own)
 {
@@ -162,7 +157,7 @@ static void fit_scales(struct panel_layout *panel, struct arena *arena, double l
         fit_scale(panel, arena, axis, ranges[axis], lengths[axis]);
         unit = fmin(unit, lengths[axis] / scale_span(&panel->scales[axis]));
     }
-    for (size_t axis = 0; is_equal && axis < count; axis++) {
+    for (size_t axis = 0; is_equal && axis < AXIS_COUNT && axis < count; axis++) {
         lengths[axis] = fmax(unit * scale_span(&panel->scales[axis]), 1);
         fit_scale(panel, arena, axis, ranges[axis], lengths[axis]);
     }

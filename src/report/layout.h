@@ -70,7 +70,11 @@ struct lines layout_title(const struct layout *layout, struct arena *arena, cons
 /* The least and greatest values that a panel's curves show along an axis; from > to if none. */
 struct interval panel_extent(const struct panel *panel, size_t axis);
 
-size_t panel_axis_count(const struct panel *panel);
+static inline size_t panel_axis_count(const struct panel *panel)
+{
+    return panel->is_3d ? 3 : 2;
+}
+
 const struct axis *panel_axis(const struct panel *panel, size_t axis);
 struct series curve_series(const struct curve *curve, size_t axis);
 
