@@ -20,6 +20,7 @@ static void the_point_follows_the_rule(void)
         {"robertson", {0, 0, 1}, 0, "marginal"},
         {"lorenz", {0, 0, 0}, 0, "saddle"},
         {"van_der_pol", {0, 0}, 0, "unstable focus"},
+        {"x'' = 1000*(1 - x^2)*x' - x; x(0) = 2, x'(0) = 0", {0, 0}, 0, "unstable"},
         {"oscillator", {0, 0}, 0, "a stable focus"},
         {PENDULUM "q(0) = 3", {0, 0}, 0, "centre"},
         {PENDULUM "q(0) = 7", {2 * M_PI, 0}, 0, "centre"},

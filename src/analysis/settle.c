@@ -191,8 +191,10 @@ static bool is_settled(struct settler *s, const double y[])
     linearize_at(s, y);
     if (isnan(find_residual(s, y, s->residual)))
         return false;
+    /* Far out, a rate such as 1/x is small without being near a zero. */
+    const double nearness = fmin(1, 1e3 * s->scale / vector_largest(y, s->steady->n));
     for (size_t row = 0; row < equation_count(s); row++)
-        if (fabs(s->residual[row]) > sensitivity(s, row, y, 1e-13, 1e-12))
+        if (fabs(s->residual[row]) > sensitivity(s, row, y, 1e-13, 1e-12 * nearness))
             return false;
     return true;
 }
