@@ -172,7 +172,7 @@ static void a_chaotic_reference_says_how_far_it_is_trusted(void)
 static void a_motion_that_blows_up_is_reported_as_far_as_it_goes(void)
 {
     const char *out = compared_model("x' = x^2 - x\nx(0) = 2\nspan t = 0 .. 2\n", "");
-    check_near(number_after(out, "nonlinear motion cannot be followed much past t = "), log(2),
+    check_near(number_after(out, "nonlinear motion cannot be followed as far as t = "), log(2),
                0.003, "the pole");
 }
 
@@ -181,7 +181,7 @@ static void a_motion_that_chatters_is_given_up_on(void)
     /* Each half swing takes pi and is 0.4 shorter, so the mass sticks after the second. */
     const char *out =
         compared_model("x'' = -x - 0.2*sign(x')\nx(0) = 0.9, x'(0) = 0\n", "--to 30 --methods rk4");
-    check_near(number_after(out, "cannot be followed much past t = "), 2 * M_PI, 0.1, "the stop");
+    check_near(number_after(out, "cannot be followed as far as t = "), 2 * M_PI, 0.1, "the stop");
 }
 
 static void a_linearization_that_overflows_spoils_nothing_else(void)
@@ -191,6 +191,15 @@ static void a_linearization_that_overflows_spoils_nothing_else(void)
     const struct table summary = report_csv("summary");
     check(cell(&summary, summary_row(&summary, "nonlinear", "rk8pd"), "error") < 1e-7,
           "inaccurate");
+}
+
+/* The linearization has x = 2 - 2e-6 exp(1000 t) at first, while the motion itself hardly moves. */
+static void what_happens_between_two_rows_is_not_missed(void)
+{
+    const char *out = compared("van_der_pol --set mu=1000 --to 3000 --methods bsimp");
+    check_near(number_after(out, "part by 0.1 at t = "), log(0.1 / 2e-6) / 1000, 1e-5,
+               "the parting");
+    check(!file_exists("out/difference.gp"), "an empty difference is drawn");
 }
 
 static void without_a_closed_form_the_rest_carries_on(void)
@@ -263,6 +272,7 @@ int main(void)
         TEST(a_motion_that_blows_up_is_reported_as_far_as_it_goes),
         TEST(a_motion_that_chatters_is_given_up_on),
         TEST(a_linearization_that_overflows_spoils_nothing_else),
+        TEST(what_happens_between_two_rows_is_not_missed),
         TEST(without_a_closed_form_the_rest_carries_on),
         TEST(a_run_may_go_backwards),
         TEST(many_states_get_a_few_panels),

@@ -308,6 +308,8 @@ kutta_status compare(const struct module *module, const struct values *values,
                       "compares a shorter span.",
                       nonlinear->reference.reason);
     if (status == KUTTA_OK)
+        status = reference_trace(&nonlinear->reference, &comparison->trace, err);
+    if (status == KUTTA_OK)
         status = run_trials(comparison, nonlinear, options, MODULE_INVARIANTS, err);
     if (status == KUTTA_OK && comparison->linearization)
         status = run_trials(comparison, linear, options, 0, err);
@@ -345,6 +347,7 @@ void comparison_free(struct comparison *comparison)
 {
     free_form(&comparison->linear, comparison->method_count);
     free_form(&comparison->nonlinear, comparison->method_count);
+    table_free(&comparison->trace);
     closed_form_free(comparison->closed_form);
     linearization_free(comparison->linearization);
     arena_free(&comparison->arena);

@@ -42,6 +42,7 @@ struct comparison {
     bool is_linear; /* along this motion, so the closed form solves the model itself */
 
     struct compared_form linear, nonlinear;
+    struct table trace;     /* of the nonlinear motion, if the rows are too coarse to draw it */
     struct parting parting; /* if there are two forms */
 };
 

@@ -119,10 +119,8 @@ struct zoom {
     struct table linear, nonlinear;
 };
 
-static kutta_status zoom_in(const struct study *study, size_t first_row, size_t last_row,
-                            struct zoom *zoom)
+static kutta_status zoom_in(const struct study *study, double from, double to, struct zoom *zoom)
 {
-    const double from = study->times.list[first_row], to = study->times.list[last_row];
     double list[ZOOM_POINTS];
     for (size_t i = 0; i + 1 < ZOOM_POINTS; i++)
         list[i] = from + (to - from) * (double)i / (ZOOM_POINTS - 1);
@@ -147,15 +145,25 @@ static kutta_status locate_gaps(struct study *study, struct parting *parting)
     kutta_status status = KUTTA_OK;
     find_amplitudes(study, rows);
 
-    const size_t past = find_first(study, rows, &parting->first);
+    const double *times = study->times.list;
+    size_t past = find_first(study, rows, &parting->first);
+    /* A linearized motion can overflow between two rows, and has then parted on the way. */
+    if (past == 0 && rows.linear->row_count < rows.nonlinear->row_count)
+        past = rows.linear->row_count;
     if (past > 0) {
-        status = zoom_in(study, past - 1, past, &zoom);
+        status = zoom_in(study, times[past - 1], times[past], &zoom);
+        past = find_first(study, fine, &gap);
+    }
+    if (status == KUTTA_OK && past > 0) {
+        parting->first = gap;
+        status =
+            zoom_in(study, row_time(fine.linear, past - 1), row_time(fine.linear, past), &zoom);
         if (find_first(study, fine, &gap) > 0)
             parting->first = gap;
     }
     const size_t peak = find_largest(study, rows, &parting->largest, &parting->largest_share);
     if (status == KUTTA_OK && peak > 0 && peak + 1 < shared_rows(rows)) {
-        status = zoom_in(study, peak - 1, peak + 1, &zoom);
+        status = zoom_in(study, times[peak - 1], times[peak + 1], &zoom);
         if (find_largest(study, fine, &gap, &share) > 0) {
             parting->largest = gap;
             parting->largest_share = share;

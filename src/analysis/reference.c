@@ -165,6 +165,51 @@ kutta_status reference_solve(struct reference *reference, struct times times, st
     return status;
 }
 
+static bool leaps_between_rows(const struct table *rows, double noise)
+{
+    for (size_t state = 0; state + 1 < rows->column_count; state++) {
+        double low = row_state(rows, 0, state), high = low, leap = 0;
+        for (size_t row = 1; row < rows->row_count; row++) {
+            low = fmin(low, row_state(rows, row, state));
+            high = fmax(high, row_state(rows, row, state));
+            leap = fmax(leap, fabs(row_state(rows, row, state) - row_state(rows, row - 1, state)));
+        }
+        if (leap > noise && leap > (high - low) / 4)
+            return true;
+    }
+    return false;
+}
+
+kutta_status reference_trace(const struct reference *reference, struct table *trace,
+                             kutta_error *err)
+{
+    enum { TRACE_ROWS = 5000 };
+    const struct table *rows = &reference->rows;
+    if (reference->reason[0] ||
+        !leaps_between_rows(rows, REFERENCE_TRUST * reference->survey.magnitude))
+        return KUTTA_OK;
+    struct table steps = {0};
+    struct solve_options options =
+        tight_options(&reference->survey, SOLVE_DEFAULT_RTOL, (struct times){0});
+    options.times.kind = TIMES_STEPS;
+    kutta_status status = integrate(reference->module, reference->values, &options, &steps, err);
+    if (status == KUTTA_OK && steps.row_count > 1) {
+        const size_t parts = 1 + TRACE_ROWS / steps.row_count;
+        const size_t count = (steps.row_count - 1) * parts + 1;
+        double *list = ARENA_NEW(&steps.arena, double, count);
+        for (size_t i = 0; list && i < count; i++) {
+            list[i] = row_time(&steps, i / parts);
+            if (i % parts)
+                list[i] += (row_time(&steps, i / parts + 1) - list[i]) * (double)(i % parts) /
+                           (double)parts;
+        }
+        status = list ? reference_sample(reference, (struct times){list, count}, trace, err)
+                      : fail_memory(err);
+    }
+    table_free(&steps);
+    return status;
+}
+
 void reference_free(struct reference *reference)
 {
     table_free(&reference->rows);

@@ -48,6 +48,11 @@ kutta_status reference_sample(const struct reference *reference, struct times ti
 kutta_status reference_rerun(const struct reference *reference, const struct values *values,
                              double size, struct times times, struct table *rows, kutta_error *err);
 
+/* Where the motion leaps between two rows, fills a zeroed table with rows that follow the solver's
+ * own steps instead, for drawing. Otherwise it leaves the table empty. The caller frees it. */
+kutta_status reference_trace(const struct reference *reference, struct table *trace,
+                             kutta_error *err);
+
 void reference_free(struct reference *reference);
 
 /* Whether the state is another's derivative, rather than an unknown of the model. */

@@ -160,13 +160,21 @@ static void draw_drift(struct report *report, struct arena *arena,
                   "What the model conserves, and the methods do not: the largest change so far.");
 }
 
+static bool has_errors(const struct comparison *comparison, const struct compared_form *form)
+{
+    for (size_t i = 0; i < comparison->method_count; i++)
+        if (form->trials[i].error > 0)
+            return true;
+    return false;
+}
+
 void compare_draw_errors(struct report *report, struct arena *arena,
                          const struct comparison *comparison)
 {
     const bool has_both = comparison_has_two_forms(comparison);
     struct panel panels[2];
     size_t count = 0;
-    if (has_both)
+    if (has_both && has_errors(comparison, &comparison->linear))
         panels[count++] = error_panel(arena, comparison, &comparison->linear, "Error, linearized");
     panels[count++] = error_panel(arena, comparison, &comparison->nonlinear,
                                   has_both ? "Error, nonlinear" : "Error");

@@ -152,9 +152,10 @@ static void find_on_reference(struct arena *arena, const struct comparison *comp
 {
     if (reference->reason[0])
         words_add(arena, findings,
-                  arena_printf(arena, "The %s motion cannot be followed much past %s (%s).", form,
-                               last_instant(arena, comparison, reference->rows.row_count),
-                               reference->reason));
+                  arena_printf(
+                      arena, "The %s motion cannot be followed as far as %s (%s).", form,
+                      instant(arena, comparison, comparison->times.list[reference->rows.row_count]),
+                      reference->reason));
     if (reference->trusted_rows < reference->rows.row_count)
         words_add(arena, findings,
                   arena_printf(arena,

@@ -43,6 +43,11 @@ static void choose_states(struct drawing *drawing)
     }
 }
 
+static const struct table *drawn_motion(const struct comparison *comparison)
+{
+    return comparison->trace.row_count ? &comparison->trace : &comparison->nonlinear.reference.rows;
+}
+
 static struct interval extent(struct series series, size_t count)
 {
     struct interval range = {INFINITY, -INFINITY};
@@ -62,7 +67,7 @@ static bool runs_away(const struct comparison *comparison, size_t state)
 {
     if (!comparison_has_two_forms(comparison))
         return false;
-    const struct interval own = state_extent(&comparison->nonlinear.reference.rows, state);
+    const struct interval own = state_extent(drawn_motion(comparison), state);
     const struct interval linear = state_extent(&comparison->linear.reference.rows, state);
     return own.to > own.from && linear.to - linear.from > RUNAWAY * (own.to - own.from);
 }
@@ -73,7 +78,7 @@ static struct axis state_axis(const struct drawing *drawing, size_t state)
     struct axis axis = {.label =
                             phrase_of_quantity(drawing->arena, comparison->module->states[state])};
     if (runs_away(comparison, state)) {
-        const struct interval own = state_extent(&comparison->nonlinear.reference.rows, state);
+        const struct interval own = state_extent(drawn_motion(comparison), state);
         const double margin = (own.to - own.from) / 4;
         axis.range = (struct interval){own.from - margin, own.to + margin};
     }
@@ -109,7 +114,7 @@ static struct panel forms_panel(const struct drawing *drawing, size_t x_column, 
                                 .curve_count =
                                     comparison_has_two_forms(comparison) ? FORM_COUNT : 1,
                                 .is_phase_plane = x_column > 0};
-    curves[0] = curve_of(&comparison->nonlinear.reference.rows, x_column, y_column);
+    curves[0] = curve_of(drawn_motion(comparison), x_column, y_column);
     if (panel.curve_count == 1)
         return panel;
     curves[0].legend = "nonlinear";
@@ -137,7 +142,8 @@ static void mark_numerical_form(const struct drawing *drawing, size_t state, str
     *markers = curve_of(&best->rows, 0, 1 + state);
     markers->x.stride *= stride;
     markers->y.stride *= stride;
-    markers->count = (analytic->count + stride - 1) / stride;
+    const size_t shown = comparison->is_linear ? best->rows.row_count : analytic->count;
+    markers->count = (shown + stride - 1) / stride;
     markers->kind = CURVE_MARKERS;
     markers->marker = MARKER_CIRCLE;
     markers->legend =
@@ -258,6 +264,7 @@ static void draw_phase_line(const struct drawing *drawing)
     for (size_t i = 0; i < panel.curve_count; i++) {
         const struct reference *reference =
             i == 0 ? &comparison->nonlinear.reference : &comparison->linear.reference;
+        const struct table *rows = i == 0 ? drawn_motion(comparison) : &reference->rows;
         double *rates = ARENA_NEW(drawing->arena, double, curves[i].count + 1);
         struct evaluator evaluator = {0};
         if (!rates ||
@@ -267,7 +274,7 @@ static void draw_phase_line(const struct drawing *drawing)
         }
         for (size_t row = 0; row < curves[i].count; row++) {
             const double y = series_at(curves[i].x, row);
-            if (evaluator.system.function(comparison->times.list[row], &y, &rates[row],
+            if (evaluator.system.function(row_time(rows, row), &y, &rates[row],
                                           evaluator.system.params) != GSL_SUCCESS)
                 rates[row] = NAN;
         }
@@ -314,7 +321,7 @@ void compare_draw_motions(struct report *report, struct arena *arena,
 
     choose_states(&drawing);
     draw_forms(&drawing);
-    if (comparison_has_two_forms(comparison))
+    if (comparison_has_two_forms(comparison) && comparison->linear.reference.rows.row_count > 1)
         draw_difference(&drawing);
     if (comparison->module->state_count == 1)
         draw_phase_line(&drawing);
