@@ -222,6 +222,7 @@ libcommands_la_SOURCES += \
 	src/job/compare_tables.c \
 	src/job/curves.c src/job/curves.h \
 	src/job/destination.c src/job/destination.h \
+	src/job/figures.c src/job/figures.h \
 	src/job/job.h \
 	src/job/methods.c \
 	src/job/models.c \

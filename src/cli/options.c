@@ -21,6 +21,7 @@ static const char *const formats[] = {
 };
 
 #define MEMBER(name) .member = offsetof(struct request, name)
+#define OF_FIGURE(name) .member = offsetof(struct figure_request, name), .is_of_figure = true
 #define CHOICES(names) .choices = (names), .limit = COUNT_OF(names)
 
 const struct option options[] = {
@@ -67,6 +68,32 @@ const struct option options[] = {
      .help = "Bring these angles between -pi and pi."},
     {"--wide", NULL, OPTION_FLAG, TAKES_SHAPE, MEMBER(wide),
      .help = "Set the curves side by side, with the exact value and the errors where known."},
+
+    {"--plot", "FILE", OPTION_TEXT, TAKES_PLOT, OF_FIGURE(path),
+     .help = "Draw a figure as .pdf, .png, .svg, .eps or .tex, or with - in the terminal. "
+             "Repeatable: the figure options below belong to the --plot before them."},
+    {"--x", "EXPR", OPTION_TEXT, TAKES_AXES, OF_FIGURE(x),
+     .help = "The column or formula along the horizontal axis."},
+    {"--y", "A,B", OPTION_REPEATED, TAKES_AXES, OF_FIGURE(y),
+     .help = "The columns or formulas to draw. Repeatable: each --y is a panel."},
+    {"--z", "EXPR", OPTION_TEXT, TAKES_AXES, OF_FIGURE(z),
+     .help = "A third axis, for a curve in space."},
+    {"--log", "x|y|xy", OPTION_TEXT, TAKES_LOOK, OF_FIGURE(log),
+     .help = "Make these axes logarithmic."},
+    {"--xrange", "A:B", OPTION_TEXT, TAKES_LOOK, OF_FIGURE(xrange),
+     .help = "The ends of the x axis. One that is left out fits the data."},
+    {"--yrange", "A:B", OPTION_REPEATED, TAKES_LOOK, OF_FIGURE(yrange),
+     .help = "The ends of the y axis. Give one for all the panels, or one for each."},
+    {"--size", "SIZE", OPTION_TEXT, TAKES_LOOK, OF_FIGURE(size),
+     .help = "A journal's single column (86 mm) or double (178 mm), or WxHmm, as 120x80mm."},
+    {"--title", "TEXT", OPTION_TEXT, TAKES_LOOK, OF_FIGURE(title),
+     .help = "A title above the figure."},
+    {"--xlabel", "TEXT", OPTION_TEXT, TAKES_LOOK, OF_FIGURE(xlabel),
+     .help = "The label of the x axis."},
+    {"--ylabel", "TEXT", OPTION_REPEATED, TAKES_LOOK, OF_FIGURE(ylabel),
+     .help = "The label of the y axis. Give one for all the panels, or one for each."},
+    {"--legend", "A,B", OPTION_TEXT, TAKES_LOOK, OF_FIGURE(legend),
+     .help = "Your own words for the legend's entries, in their order, or \"none\"."},
 
     {"--engine", NULL, OPTION_CHOICE, TAKES_MODEL, MEMBER(engine), CHOICES(engines),
      .help = "Interpret the model or compile it; auto compiles when that pays. The numbers are the "

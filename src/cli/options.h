@@ -21,6 +21,7 @@ struct option {
     size_t member;              /* its offset in struct request */
     const char *const *choices; /* some may be NULL */
     int limit;                  /* the largest count, or the number of choices */
+    bool is_of_figure;          /* `member` is in struct figure_request instead */
     const char *help;
 };
 

@@ -13,9 +13,9 @@ static const char *const planned_commands[] = {
     "forces", "fit",       "field",     "animate", "plot",     "study",
 };
 static const char *const planned_options[] = {
-    "--no-check", "--events",  "--plot", "--x",      "--y",      "--z",      "--log",
-    "--xrange",   "--yrange",  "--size", "--title",  "--xlabel", "--ylabel", "--legend",
-    "--when",     "--measure", "--path", "--period", "--data",   "--free",   "--match",
+    "--no-check", "--events",
+
+    "--when",     "--measure", "--path", "--period", "--data", "--free", "--match",
 };
 
 struct parser {
@@ -117,10 +117,44 @@ static kutta_status read_choice(const struct parser *parser, const struct option
 
 _Static_assert(sizeof(enum form) == sizeof(int), "choices are stored through an int");
 
+static kutta_status add_figure(struct arena *arena, struct request *request, kutta_error *err)
+{
+    struct figure_request *figures =
+        arena_grow(arena, request->figures, request->figure_count, sizeof *figures);
+    if (!figures)
+        return fail_memory(err);
+    request->figures = figures;
+    request->figure_count++;
+    return KUTTA_OK;
+}
+
+/* Makes the request's last figure the one that the option belongs to. */
+static kutta_status reach_figure(const struct parser *parser, const struct option *option,
+                                 kutta_error *err)
+{
+    struct request *request = parser->request;
+    const bool is_plot = option->set == TAKES_PLOT;
+    if (request->figure_count > 0 &&
+        (!is_plot || !request->figures[request->figure_count - 1].path))
+        return KUTTA_OK;
+    if (!is_plot && !request->command->draws_unasked)
+        return fail_input(err,
+                          "%s must follow the --plot that it belongs to\n"
+                          "For example: --plot figure.pdf %s %s",
+                          option->name, option->name, option->value);
+    return add_figure(parser->arena, request, err);
+}
+
 static kutta_status store(const struct parser *parser, const struct option *option,
                           const char *value, kutta_error *err)
 {
-    void *member = (char *)parser->request + option->member;
+    const kutta_status status = option->is_of_figure ? reach_figure(parser, option, err) : KUTTA_OK;
+    if (status != KUTTA_OK)
+        return status;
+    struct request *request = parser->request;
+    void *member = option->is_of_figure
+                       ? (char *)&request->figures[request->figure_count - 1] + option->member
+                       : (char *)request + option->member;
     switch (option->kind) {
     case OPTION_FLAG: *(bool *)member = true; break;
     case OPTION_TEXT: *(const char **)member = value; break;
@@ -254,6 +288,8 @@ kutta_status parse_arguments(struct arena *arena, const char *const arguments[],
     if (status != KUTTA_OK || *intent != INTENT_RUN)
         return status;
     status = read_rest(&parser, err);
+    if (status == KUTTA_OK && request->command->draws_unasked && request->figure_count == 0)
+        status = add_figure(arena, request, err);
     if (status != KUTTA_OK)
         return status;
     if (request->format == FORMAT_NONE)

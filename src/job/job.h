@@ -21,6 +21,15 @@ enum format {
 
 enum form { FORM_NONLINEAR, FORM_LINEAR, FORM_ANALYTIC, FORM_EXACT };
 
+/* A --plot and the figure options after it; figures.h reads them. */
+struct figure_request {
+    const char *path; /* NULL for the options before any --plot; see `draws_unasked` */
+    const char *x, *z;
+    struct words y; /* each is a panel */
+    const char *log, *xrange, *size, *title, *xlabel, *legend;
+    struct words yrange, ylabel; /* one for all the panels, or one for each */
+};
+
 /* An option that was not given is zero. Numbers stay text until there is a model, since they may
  * use its parameters; problem.h reads them. */
 struct request {
@@ -40,6 +49,9 @@ struct request {
     const char *columns, *degrees, *wrap;
     int digits;
     bool wide;
+
+    struct figure_request *figures;
+    size_t figure_count;
 };
 
 /* The sets of options that a command may take; cli/options.c says which option is in which. */
@@ -56,7 +68,12 @@ enum option_set {
     TAKES_DIGITS = 1 << 9, /* --digits */
     TAKES_SHAPE = 1 << 10, /* --columns, --degrees, --wrap, --wide */
     TAKES_EVERY = 1 << 11, /* --every */
+
+    TAKES_PLOT = 1 << 28, /* --plot */
+    TAKES_AXES = 1 << 29, /* --x, --y, --z */
+    TAKES_LOOK = 1 << 30, /* --log, --xrange, --yrange, --size, --title, the labels, --legend */
 };
+#define TAKES_FIGURES (TAKES_PLOT | TAKES_AXES | TAKES_LOOK)
 
 struct example {
     const char *arguments; /* what follows "kutta COMMAND " */
@@ -72,6 +89,7 @@ struct command {
     unsigned options; /* a set of enum option_set */
     unsigned formats; /* the FORMAT_BIT of each that --format may be */
     enum format default_format;
+    bool draws_unasked; /* its request always has a figure, without a path if --plot gave none */
 
     /* Writes its result through destination.h. The program prints the notes and the error. */
     kutta_status (*run)(const struct request *request, struct notes *notes, kutta_error *err);
