@@ -136,8 +136,11 @@ MOSTLYCLEANFILES += $(EVAL_GENERATED)
 
 # method
 libcore_la_SOURCES += \
+	src/method/control.c src/method/control.h \
 	src/method/doubling.c src/method/doubling.h \
 	src/method/explicit.c src/method/explicit.h \
+	src/method/explicit_methods.c \
+	src/method/tableau.h \
 	src/method/gsl.c src/method/gsl.h \
 	src/method/method.c src/method/method.h
 

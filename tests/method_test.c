@@ -9,8 +9,11 @@
 
 static void methods_are_found_by_name_and_alias(void)
 {
-    static const char *const names[][2] = {
-        {"rk4", "rk4"}, {"gsl-rk4", "gsl-rk4"}, {"gsl-rk8pd", "rk8pd"}, {"gsl-msbdf", "msbdf"}};
+    static const char *const names[][2] = {{"ode45", "dopri5"},
+                                           {"rk4", "rk4"},
+                                           {"gsl-rk4", "gsl-rk4"},
+                                           {"gsl-rk8pd", "rk8pd"},
+                                           {"gsl-msbdf", "msbdf"}};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         check(strcmp(options_for(names[i][0]).method->name, names[i][1]) == 0, "%s", names[i][0]);
     for (size_t i = 0; i < registry_count(); i++)
@@ -65,6 +68,22 @@ static void halving_the_step_shows_the_order(void)
         check(is_high ? seen > method->order - 0.5 : fabs(seen - method->order) < 0.2,
               "%s: order %.2f, expected %d", method->name, seen, method->order);
     }
+}
+
+/* Rows between the steps cost nothing. */
+static void dopri5_has_dense_output(void)
+{
+    const struct problem problem = {.rates = wave_rates, .size = 1, .to = 12};
+    struct solve_options options = options_for("dopri5");
+    options.rtol = options.atol = 1e-8;
+    const struct solution dense = problem_solve(problem, options);
+    const struct work work = dense.report.work;
+    /* SciPy's RK45, the same pair, errs by 1e-7 here. */
+    check(largest_error(&dense, wave) < 2e-7, "off by %g", largest_error(&dense, wave));
+    check(work.steps < dense.rows.row_count / 5, "most rows lie between steps");
+    /* Two choose the first step and one starts it. After that, a step's last stage is reused. */
+    check(work.evaluations == 3 + 6 * (work.steps + work.rejections), "%llu evaluations",
+          (unsigned long long)work.evaluations);
 }
 
 static void compare_with_driver(const struct method *method, const struct evaluator *evaluator)
@@ -219,6 +238,7 @@ int main(void)
     const struct test tests[] = {
         TEST(methods_are_found_by_name_and_alias),
         TEST(halving_the_step_shows_the_order),
+        TEST(dopri5_has_dense_output),
         TEST(gsl_steppers_agree_with_gsl_driver),
         TEST(the_double_pendulum_matches_its_reference),
         TEST(rk4_errs_as_the_classical_method_does),

@@ -72,6 +72,8 @@ static void add_tableau(struct text *out, const struct tableau *tableau)
         add_stage(&table, coefficient_text(&table.arena, tableau->c[i]), tableau->a + i * stages,
                   stages);
     add_stage(&table, "b", tableau->b, stages);
+    if (tableau->embedded)
+        add_stage(&table, "embedded", tableau->embedded, stages);
     text_printf(out, "\nButcher tableau (%zu stage%s):\n", stages, stages == 1 ? "" : "s");
     table_write(out, &table, (struct table_style){.format = TABLE_TEXT});
     table_free(&table);
@@ -80,6 +82,8 @@ static void add_tableau(struct text *out, const struct tableau *tableau)
 static void add_description(struct text *out, const struct method *method)
 {
     text_printf(out, "%s: %s\n\n", method->name, method->summary);
+    if (method->alias)
+        text_printf(out, "Alias:     %s\n", method->alias);
     text_printf(out, "Family:    %s\n", method->family);
     text_printf(out, "Order:     %s%d\n", method->has_variable_order ? "variable, up to " : "",
                 method->order);

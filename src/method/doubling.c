@@ -1,8 +1,8 @@
 #include "method/doubling.h"
 
-#include <math.h>
+#include "method/control.h"
 
-static const double safety = 0.9, least_factor = 0.2, greatest_factor = 5;
+#include <math.h>
 
 enum step_result doubling_halves(struct stepper *stepper, double t, double h, const double y[],
                                  double out[])
@@ -13,7 +13,6 @@ enum step_result doubling_halves(struct stepper *stepper, double t, double h, co
     return result == STEP_TAKEN ? ops->step(stepper, t + h / 2, h / 2, middle, out) : result;
 }
 
-/* Builds y_next and returns its error as a multiple of the tolerance: infinite if it failed. */
 static double attempt(struct stepper *stepper, double h)
 {
     const struct method *method = stepper->setup.method;
@@ -31,20 +30,5 @@ static double attempt(struct stepper *stepper, double h)
 
 enum step_result doubling_adapt(struct stepper *stepper, double limit, double *t_next)
 {
-    const double exponent = -1.0 / (stepper->setup.method->order + 1);
-    double greatest = greatest_factor;
-    for (double aim = stepper_aim(stepper, limit);;) {
-        const double h = aim - stepper->t, error = attempt(stepper, h);
-        stepper->h = h * fmin(greatest, fmax(least_factor, safety * pow(error, exponent)));
-        if (error <= 1) {
-            *t_next = aim;
-            return STEP_TAKEN;
-        }
-        stepper->work.rejections++;
-        greatest = 1;
-        const double nearer = stepper_aim(stepper, limit);
-        if (nearer == aim)
-            return stepper_fault(stepper, STEP_UNDERFLOW);
-        aim = nearer;
-    }
+    return control_adapt(stepper, limit, t_next, attempt, stepper->setup.method->order);
 }

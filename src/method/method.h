@@ -2,17 +2,12 @@
 #ifndef KUTTA_METHOD_METHOD_H
 #define KUTTA_METHOD_METHOD_H
 
+#include "method/tableau.h"
 #include "module/module.h"
-
-/* A Butcher tableau. */
-struct tableau {
-    size_t stages;
-    const double *a; /* stages by stages, row-major */
-    const double *b, *c;
-};
 
 struct method {
     const char *name;
+    const char *alias; /* may be NULL */
     const char *family;
     const char *summary;
     int order; /* of the result; the highest, if it varies */

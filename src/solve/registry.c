@@ -28,7 +28,7 @@ size_t registry_count(void)
 static const struct method *find_in(const struct method *list, const char *name)
 {
     for (; list->name; list++)
-        if (strcmp(list->name, name) == 0)
+        if (strcmp(list->name, name) == 0 || (list->alias && strcmp(list->alias, name) == 0))
             return list;
     return NULL;
 }
