@@ -16,6 +16,7 @@ $(libcore_la_OBJECTS): config.h
 libcore_la_SOURCES += \
 	src/base/arena.c src/base/arena.h \
 	src/base/embedded.h \
+	src/base/encoding.c src/base/encoding.h \
 	src/base/error.c src/base/error.h \
 	src/base/file.c src/base/file.h \
 	src/base/notes.c src/base/notes.h \
@@ -64,6 +65,7 @@ libcore_la_SOURCES += src/model/linearity.c src/model/linearity.h
 
 # read
 libcore_la_SOURCES += \
+	src/read/cells.c src/read/cells.h \
 	src/read/declare.c \
 	src/read/describe.c \
 	src/read/formula.c \
@@ -76,6 +78,8 @@ libcore_la_SOURCES += \
 	src/read/resolve.c \
 	src/read/scope.c src/read/scope.h \
 	src/read/syntax.h \
+	src/read/table_file.c src/read/table_file.h \
+	src/read/table_shape.c src/read/table_shape.h \
 	src/read/translate.c src/read/translate.h
 
 # Sorted by name, as `kutta models` lists them.
@@ -274,6 +278,7 @@ check_PROGRAMS = tests/base_test
 
 # tests of expr, model and read
 check_PROGRAMS += tests/expr_test tests/language_test tests/mistakes_test
+check_PROGRAMS += tests/table_file_test
 
 # tests of eval
 check_PROGRAMS += tests/api_test tests/cache_test tests/engine_test tests/load_test

@@ -1,5 +1,7 @@
 #include "base/file.h"
 
+#include "base/encoding.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -28,21 +30,6 @@ kutta_status file_read(const char *path, struct text *out, kutta_error *err)
     return out->failed ? fail_memory(err) : KUTTA_OK;
 }
 
-/* The length of the character that starts the NUL-terminated `bytes`; 0 if it is not UTF-8. */
-static size_t character_length(const char *bytes)
-{
-    const unsigned char lead = (unsigned char)*bytes;
-    if (lead < 0x80)
-        return lead != 0;
-    if (lead < 0xC2 || lead > 0xF4)
-        return 0;
-    const size_t length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-    for (size_t i = 1; i < length; i++)
-        if (((unsigned char)bytes[i] & 0xC0U) != 0x80U)
-            return 0;
-    return length;
-}
-
 kutta_status source_copy(struct arena *arena, const char *path, const char *bytes, size_t length,
                          const struct source **out, kutta_error *err)
 {
@@ -58,7 +45,7 @@ kutta_status source_copy(struct arena *arena, const char *path, const char *byte
             text[source->length++] = '\n';
     }
     for (size_t i = 0, step; i < source->length; i += step) {
-        step = character_length(text + i);
+        step = utf8_length(text + i);
         if (step == 0) {
             text[i] = '\0'; /* the message quotes only what is text */
             return fail_at(err, ((struct place){source, i}),
@@ -74,8 +61,13 @@ kutta_status source_read(struct arena *arena, const char *path, const struct sou
 {
     struct text bytes = {0};
     kutta_status status = file_read(path, &bytes, err);
+    text_decode(&bytes);
+    if (status == KUTTA_OK && strncmp(text_string(&bytes), "PK\3\4", 4) == 0)
+        status = fail_input(err, "%s is a workbook or an archive\nSave it as CSV or text.", path);
     if (status == KUTTA_OK)
-        status = source_copy(arena, path, text_string(&bytes), bytes.length, out, err);
+        status = bytes.failed
+                     ? fail_memory(err)
+                     : source_copy(arena, path, text_string(&bytes), bytes.length, out, err);
     text_free(&bytes);
     return status;
 }

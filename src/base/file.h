@@ -13,11 +13,11 @@ enum { FILE_SIZE_LIMIT = 64 << 20 };
 kutta_status file_read(const char *path, struct text *out, kutta_error *err);
 
 /* Reads a text file into the arena, without a byte order mark and with its lines ending in \n.
- * Bytes that are not UTF-8 text are a located error. */
+ * Bytes that are not text in an encoding of encoding.h are a located error. */
 kutta_status source_read(struct arena *arena, const char *path, const struct source **out,
                          kutta_error *err);
 
-/* The same for text already in memory. */
+/* The same for UTF-8 already in memory. */
 kutta_status source_copy(struct arena *arena, const char *path, const char *bytes, size_t length,
                          const struct source **out, kutta_error *err);
 

@@ -121,6 +121,18 @@ int string_printf(char *buffer, size_t size, const char *format, ...)
     return length;
 }
 
+static int lowered(char c)
+{
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
+bool string_equal_caseless(const char *a, const char *b)
+{
+    while (*a && lowered(*a) == lowered(*b))
+        a++, b++;
+    return *a == *b;
+}
+
 bool string_ends_with(const char *string, const char *suffix)
 {
     const size_t length = strlen(string), tail = strlen(suffix);

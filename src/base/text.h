@@ -37,6 +37,9 @@ int string_vprintf(char *buffer, size_t size, const char *format, va_list args) 
 
 bool string_ends_with(const char *string, const char *suffix);
 
+/* Whether they differ at most in the case of ASCII letters, whatever the locale. */
+bool string_equal_caseless(const char *a, const char *b);
+
 /* The number of characters in `length` bytes of UTF-8. */
 size_t utf8_count(const char *bytes, size_t length);
 

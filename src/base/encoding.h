@@ -1,0 +1,14 @@
+/* The encodings that editors and spreadsheets save text in. */
+#ifndef KUTTA_BASE_ENCODING_H
+#define KUTTA_BASE_ENCODING_H
+
+#include "base/text.h"
+
+/* The length of the character that starts the NUL-terminated `bytes`; 0 if it is not UTF-8. */
+size_t utf8_length(const char *bytes);
+
+/* Turns UTF-16, and Windows-1252 that is not also UTF-8, into UTF-8. Bytes that are none of these
+ * are left as they are. */
+void text_decode(struct text *text);
+
+#endif
