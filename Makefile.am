@@ -247,6 +247,8 @@ libcommands_la_SOURCES += \
 	src/job/show_page.c src/job/show_page.h \
 	src/job/words.c src/job/words.h
 
+libcommands_la_SOURCES += src/job/animate.c src/job/poses.c src/job/poses.h
+
 # cli
 libcommands_la_SOURCES += \
 	src/cli/help.c src/cli/help.h \
@@ -299,6 +301,8 @@ check_PROGRAMS += tests/run_test
 check_PROGRAMS += tests/table_test
 check_PROGRAMS += tests/compare_test
 check_PROGRAMS += tests/show_test
+
+check_PROGRAMS += tests/animate_test
 
 clean-local:
 	rm -rf tests/cache

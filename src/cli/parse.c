@@ -9,8 +9,8 @@
 
 /* Names that are reserved for later versions. */
 static const char *const planned_commands[] = {
-    "order",  "precision", "stability", "sweep",   "lyapunov", "section",
-    "forces", "fit",       "field",     "animate", "plot",     "study",
+    "order",  "precision", "stability", "sweep", "lyapunov", "section",
+    "forces", "fit",       "field",     "plot",  "study",
 };
 static const char *const planned_options[] = {
     "--no-check", "--events",
@@ -155,6 +155,7 @@ static kutta_status store(const struct parser *parser, const struct option *opti
     void *member = option->is_of_figure
                        ? (char *)&request->figures[request->figure_count - 1] + option->member
                        : (char *)request + option->member;
+    request->has_form |= member == &request->form;
     switch (option->kind) {
     case OPTION_FLAG: *(bool *)member = true; break;
     case OPTION_TEXT: *(const char **)member = value; break;

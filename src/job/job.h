@@ -41,6 +41,7 @@ struct request {
     const char *to, *after, *every, *at;
     const char *methods, *step, *rtol, *atol, *max_steps;
     enum form form;
+    bool has_form; /* --form was given */
     enum engine engine;
     int threads;
 
@@ -99,6 +100,7 @@ struct command {
 extern const struct command run_command;
 extern const struct command show_command;
 extern const struct command compare_command;
+extern const struct command animate_command;
 extern const struct command methods_command;
 extern const struct command models_command;
 

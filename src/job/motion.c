@@ -95,6 +95,8 @@ kutta_status motion_open(struct motion *motion, const struct problem *problem,
     kutta_status status = problem_solve_options(problem, &motion->arena, &options, err);
     options.method = request.method;
     options.columns = request.columns;
+    if (request.times)
+        options.times = *request.times;
     /* A formula takes no steps, but gives the rows that a fixed-step run would. */
     const bool follows_steps =
         options.times.kind == TIMES_DEFAULT || options.times.kind == TIMES_STEPS;

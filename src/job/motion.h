@@ -7,8 +7,9 @@
 
 struct motion_request {
     enum form form;
-    const struct method *method; /* NULL for auto; a formula needs none */
-    unsigned columns;            /* as in struct solve_options */
+    const struct method *method;      /* NULL for auto; a formula needs none */
+    unsigned columns;                 /* as in struct solve_options */
+    const struct output_times *times; /* NULL for those of the options */
 };
 
 /* A row holds the time, the states and the columns that were asked for. */

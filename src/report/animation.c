@@ -177,6 +177,16 @@ static kutta_status write_script(struct text *out, struct film *film, const char
     return film->arena.failed ? fail_memory(err) : KUTTA_OK;
 }
 
+kutta_status animation_check_length(size_t frames, kutta_error *err)
+{
+    if (frames > ANIMATION_FRAME_LIMIT)
+        return fail_input(err,
+                          "the animation would have %zu frames, and the limit is %d\n"
+                          "Shorten it, or take frames further apart.",
+                          frames, ANIMATION_FRAME_LIMIT);
+    return KUTTA_OK;
+}
+
 static kutta_status check_animation(const char *path, const struct animation *animation,
                                     size_t stride, kutta_error *err)
 {
@@ -187,13 +197,7 @@ static kutta_status check_animation(const char *path, const struct animation *an
         is_empty |= animation->scenes[i].joint_count == 0;
     if (is_empty)
         return fail_input(err, "the animation has nothing to draw");
-    const size_t frames = (animation->sample_count - 1) / stride + 1;
-    if (frames > ANIMATION_FRAME_LIMIT)
-        return fail_input(err,
-                          "the animation would have %zu frames, and the limit is %d\n"
-                          "Shorten it, or take frames further apart.",
-                          frames, ANIMATION_FRAME_LIMIT);
-    return KUTTA_OK;
+    return animation_check_length((animation->sample_count - 1) / stride + 1, err);
 }
 
 kutta_status animation_write(const char *path, const struct animation *animation,

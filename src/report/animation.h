@@ -35,6 +35,9 @@ struct animation {
     double frame_seconds;     /* rounded to hundredths, and at least 0.02 */
 };
 
+/* Bad input if there are too many frames. */
+kutta_status animation_check_length(size_t frames, kutta_error *err);
+
 /* Draws FILE.gif with the script FILE.gp beside it. Otherwise as plot_write(). */
 kutta_status animation_write(const char *path, const struct animation *animation,
                              const struct output_context *context, kutta_error *err);
