@@ -32,9 +32,10 @@ struct shoot {
     struct request request;
     struct curves curves;
     struct notes *notes;
+    const char *path;
 
     double *times;
-    size_t sample_count, samples_per_frame, frame_count;
+    size_t sample_count, samples_per_frame;
 
     struct take takes[SCENE_LIMIT];
     size_t take_count;
@@ -137,15 +138,16 @@ static kutta_status schedule_frames(struct problem *problem, struct schedule *fr
 
 static kutta_status sample_frames(struct shoot *shoot, struct schedule *frames, kutta_error *err)
 {
-    const size_t count = shoot->frame_count = frames->count - frames->next;
+    const size_t count = frames->count - frames->next;
     const kutta_status status = animation_check_length(count, err);
-    if (status != KUTTA_OK)
+    if (status != KUTTA_OK || count == 0)
         return status;
     const size_t parts = shoot->samples_per_frame = 2 + LEAST_SAMPLES / count;
-    double *times = shoot->times = ARENA_NEW(&shoot->curves.problem.arena, double, parts *count);
+    shoot->sample_count = parts * (count - 1) + 1;
+    double *times = shoot->times =
+        ARENA_NEW(&shoot->curves.problem.arena, double, shoot->sample_count);
     if (!times)
         return fail_memory(err);
-    shoot->sample_count = parts * (count - 1) + 1;
     for (size_t i = 0; i < count; i++)
         schedule_next(frames, &times[parts * i]);
     for (size_t i = 0; i < shoot->sample_count; i++) {
@@ -279,7 +281,7 @@ static kutta_status film(struct shoot *shoot, struct take *take, kutta_error *er
 
 /* ---- The command */
 
-static kutta_status write_gif(struct shoot *shoot, const char *path, kutta_error *err)
+static kutta_status write_gif(struct shoot *shoot, kutta_error *err)
 {
     const struct module *module = shoot->curves.problem.module;
     struct scene scenes[SCENE_LIMIT];
@@ -304,29 +306,42 @@ static kutta_status write_gif(struct shoot *shoot, const char *path, kutta_error
                                         .trace_samples = TRACE_FRAMES * shoot->samples_per_frame,
                                         .frame_seconds = FRAME_SECONDS};
     const struct output_context context = {module->inputs, module->input_count, shoot->notes};
-    return shoot->curves.problem.arena.failed ? fail_memory(err)
-                                              : animation_write(path, &animation, &context, err);
+    return shoot->curves.problem.arena.failed
+               ? fail_memory(err)
+               : animation_write(shoot->path, &animation, &context, err);
 }
 
-static kutta_status animate(struct shoot *shoot, kutta_error *err)
+/* Refuses bad input before anything is solved. Always follow with shoot_free(). */
+static kutta_status shoot_prepare(struct shoot *shoot, const struct request *request,
+                                  struct notes *notes, kutta_error *err)
 {
-    struct problem *problem = &shoot->curves.problem;
-    kutta_status status = poses_require(problem->module, err);
-    if (status == KUTTA_OK)
-        status = choose_takes(shoot, err);
-    if (status == KUTTA_OK)
-        status = set_clock(shoot, err);
-    for (size_t i = 0; status == KUTTA_OK && i < shoot->take_count; i++)
-        status = film(shoot, &shoot->takes[i], err);
-    const char *path = shoot->request.output ? shoot->request.output
-                                             : arena_printf(&problem->arena, "kutta-out/%s.gif",
-                                                            problem->module->name);
-    if (status == KUTTA_OK)
-        status = write_gif(shoot, path, err);
+    *shoot = (struct shoot){.request = *request, .notes = notes, .path = request->output};
+    /* --about asks for the linearized scene, so it is checked as strictly as --form linear. */
+    const bool is_one_curve =
+        !request->vary.count && !(request->methods && strchr(request->methods, ','));
+    if (!request->has_form && request->about.count && is_one_curve)
+        shoot->request.form = FORM_LINEAR;
+    kutta_status status = curves_prepare(&shoot->curves, &shoot->request, notes, err);
     if (status != KUTTA_OK)
         return status;
-    if (!shoot->request.output)
-        notes_add(shoot->notes, "the animation is %s", path);
+    struct problem *problem = &shoot->curves.problem;
+    if (!shoot->path)
+        shoot->path = arena_printf(&problem->arena, "kutta-out/%s.gif", problem->module->name);
+    status = poses_require(problem->module, err);
+    if (status == KUTTA_OK)
+        status = choose_takes(shoot, err);
+    return status == KUTTA_OK ? set_clock(shoot, err) : status;
+}
+
+static void shoot_free(struct shoot *shoot)
+{
+    for (size_t i = 0; i < shoot->take_count; i++)
+        poses_free(&shoot->takes[i].poses);
+    curves_free(&shoot->curves);
+}
+
+static kutta_status verdict(const struct shoot *shoot, kutta_error *err)
+{
     if (shoot->failure_count == 0)
         return KUTTA_OK;
     if (shoot->take_count > 1)
@@ -339,18 +354,17 @@ static kutta_status animate(struct shoot *shoot, kutta_error *err)
 
 static kutta_status run(const struct request *request, struct notes *notes, kutta_error *err)
 {
-    struct shoot shoot = {.request = *request, .notes = notes};
-    /* --about asks for the linearized scene, so it is checked as strictly as --form linear. */
-    const bool is_one_curve =
-        !request->vary.count && !(request->methods && strchr(request->methods, ','));
-    if (!request->has_form && request->about.count && is_one_curve)
-        shoot.request.form = FORM_LINEAR;
-    kutta_status status = curves_prepare(&shoot.curves, &shoot.request, notes, err);
+    struct shoot shoot;
+    kutta_status status = shoot_prepare(&shoot, request, notes, err);
+    for (size_t i = 0; status == KUTTA_OK && i < shoot.take_count; i++)
+        status = film(&shoot, &shoot.takes[i], err);
     if (status == KUTTA_OK)
-        status = animate(&shoot, err);
-    for (size_t i = 0; i < shoot.take_count; i++)
-        poses_free(&shoot.takes[i].poses);
-    curves_free(&shoot.curves);
+        status = write_gif(&shoot, err);
+    if (status == KUTTA_OK && !request->output)
+        notes_add(notes, "the animation is %s", shoot.path);
+    if (status == KUTTA_OK)
+        status = verdict(&shoot, err);
+    shoot_free(&shoot);
     return status;
 }
 
