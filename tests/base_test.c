@@ -5,6 +5,7 @@
 #include "base/symbol.h"
 #include "support/tap.h"
 
+#include <glob.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -92,6 +93,22 @@ static void a_discarded_output_keeps_the_old_file(void)
     text_free(&kept);
 }
 
+/* Whatever is not in the folder cannot be left there by an interrupt. */
+static void an_unfinished_output_has_no_name(void)
+{
+    struct output_file file;
+    kutta_error err;
+    require_ok(output_file_open(&file, "result.csv", &err), &err);
+    glob_t found = {0};
+    if (file.is_unnamed)
+        check(glob("result*", 0, NULL, &found) == GLOB_NOMATCH, "a file has appeared");
+    else
+        skip("this file system has no unnamed files");
+    globfree(&found);
+    require_ok(output_file_commit(&file, &err), &err);
+    check(file_exists("result.csv"), "the file is missing");
+}
+
 static void arguments_reach_a_program_untouched(void)
 {
     struct process process;
@@ -140,6 +157,7 @@ int main(void)
         TEST(only_decimal_numbers_are_read),
         TEST(an_error_points_at_the_character),
         TEST(a_discarded_output_keeps_the_old_file),
+        TEST(an_unfinished_output_has_no_name),
         TEST(arguments_reach_a_program_untouched),
         TEST(names_are_typeset),
         TEST(only_near_names_are_suggested),

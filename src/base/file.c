@@ -1,3 +1,4 @@
+#define _GNU_SOURCE /* NOLINT: the C library shows O_TMPFILE only under this name */
 #include "base/file.h"
 
 #include "base/encoding.h"
@@ -72,24 +73,66 @@ kutta_status source_read(struct arena *arena, const char *path, const struct sou
     return status;
 }
 
-static FILE *open_temporary(struct output_file *file, const struct stat *replaced)
+struct descriptor_path {
+    char chars[32];
+};
+
+static struct descriptor_path descriptor_path(int descriptor)
+{
+    struct descriptor_path path;
+    string_printf(path.chars, sizeof path.chars, "/proc/self/fd/%d", descriptor);
+    return path;
+}
+
+/* A file without a name in the folder of `path`, which can be given one later; else -1. */
+static int open_unnamed(const char *path)
+{
+    int descriptor = -1;
+#ifdef O_TMPFILE
+    struct arena arena = {0};
+    const char *folder = path_beside(&arena, path, ".");
+    if (!arena.failed && *path_base(path))
+        descriptor = open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+    arena_free(&arena);
+#else
+    (void)path;
+#endif
+    if (descriptor < 0 || access(descriptor_path(descriptor).chars, F_OK) == 0)
+        return descriptor;
+    close(descriptor);
+    return -1;
+}
+
+/* Gives a temporary name to the file `unnamed`, or to a new one if that is -1. Returns its
+ * descriptor, or -1. */
+static int name_temporary(struct output_file *file, int unnamed)
 {
     const size_t size = strlen(file->path) + 48;
     char *name = malloc(size);
-    if (!name)
-        return NULL;
-    int descriptor = -1;
-    for (int attempt = 0; descriptor < 0 && attempt < 100; attempt++) {
+    for (int attempt = 0; name && attempt < 100; attempt++) {
         string_printf(name, size, "%s.%ld-%d.part", file->path, (long)getpid(), attempt);
-        descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (descriptor < 0 && errno != EEXIST)
+        const int result = unnamed < 0 ? open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)
+                                       : linkat(AT_FDCWD, descriptor_path(unnamed).chars, AT_FDCWD,
+                                                name, AT_SYMLINK_FOLLOW);
+        if (result >= 0) {
+            file->temporary = name;
+            return unnamed < 0 ? result : unnamed;
+        }
+        if (errno != EEXIST)
             break;
     }
-    if (descriptor < 0) {
-        free(name);
+    free(name);
+    return -1;
+}
+
+static FILE *open_temporary(struct output_file *file, const struct stat *replaced)
+{
+    int descriptor = open_unnamed(file->path);
+    file->is_unnamed = descriptor >= 0;
+    if (descriptor < 0)
+        descriptor = name_temporary(file, -1);
+    if (descriptor < 0)
         return NULL;
-    }
-    file->temporary = name;
     if (replaced)
         fchmod(descriptor, replaced->st_mode & 0777U);
     FILE *stream = fdopen(descriptor, "w");
@@ -120,6 +163,8 @@ kutta_status output_file_open(struct output_file *file, const char *path, kutta_
 kutta_status output_file_commit(struct output_file *file, kutta_error *err)
 {
     bool written = !ferror(file->stream);
+    if (written && file->is_unnamed)
+        written = fflush(file->stream) == 0 && name_temporary(file, fileno(file->stream)) >= 0;
     written &= fclose(file->stream) == 0;
     file->stream = NULL;
     if (written && file->temporary && (written = rename(file->temporary, file->path) == 0)) {

@@ -22,10 +22,12 @@ kutta_status source_copy(struct arena *arena, const char *path, const char *byte
                          const struct source **out, kutta_error *err);
 
 /* A file that appears whole or not at all: it is written beside its place and renamed on commit.
+ * Where the system allows, it has no name until then, so a killed process leaves nothing behind.
  * A device or a pipe is written directly. */
 struct output_file {
     FILE *stream;
     char *path, *temporary;
+    bool is_unnamed;
 };
 
 kutta_status output_file_open(struct output_file *file, const char *path, kutta_error *err);
