@@ -4,11 +4,13 @@
 #include "eval/sha256.h"
 #include "support/tap.h"
 
+#include <fcntl.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 /* Sets up a compiler that leaves a mark for each run, and an empty cache. */
@@ -182,6 +184,41 @@ static void runs_at_once_leave_one_whole_entry(void)
     check_compilations(0);
 }
 
+static void make_old(const char *path)
+{
+    const struct timespec then = {.tv_sec = time(NULL) - 40L * 24 * 60 * 60};
+    check(utimensat(AT_FDCWD, path, (struct timespec[]){then, then}, 0) == 0, "cannot date %s",
+          path);
+}
+
+static void only_our_own_unused_files_are_pruned(void)
+{
+    start_afresh();
+    builds_answer(1);
+    const char *entry = only_match("cache/*");
+    const char *lookalike = arena_printf(test_arena(), "cache/%s.so", sha256("", 0).hex);
+    mkdir("cache/kutta-models", S_IRWXU);
+    mkdir("cache/kutta-compiling-abcdef", S_IRWXU);
+    write_file("cache/kutta-compiling-abcdef/code.c", "");
+    make_old("cache/kutta-compiling-abcdef");
+    const char *const theirs[] = {lookalike, "cache/notes.so", "cache/kutta-models/code.c"};
+    for (size_t i = 0; i < COUNT_OF(theirs); i++) {
+        write_file(theirs[i], "mine");
+        make_old(theirs[i]);
+    }
+    make_old("cache/kutta-models");
+    make_old(entry);
+    builds_answer(1);
+    builds_answer(2);
+    check(file_exists(entry), "an entry in use was removed");
+    make_old(entry);
+    builds_answer(3);
+    check(!file_exists(entry), "an unused entry was kept");
+    check(access("cache/kutta-compiling-abcdef", F_OK) != 0, "an abandoned work folder was kept");
+    for (size_t i = 0; i < COUNT_OF(theirs); i++)
+        check(file_exists(theirs[i]), "%s was removed", theirs[i]);
+}
+
 int main(void)
 {
     const struct test tests[] = {
@@ -193,6 +230,7 @@ int main(void)
         TEST(a_cache_that_others_can_write_is_passed_over),
         TEST(a_cache_of_another_owner_is_passed_over),
         TEST(a_cache_that_cannot_be_written_is_no_obstacle),
+        TEST(only_our_own_unused_files_are_pruned),
         TEST(runs_at_once_leave_one_whole_entry),
     };
     return tap_run(tests, COUNT_OF(tests));

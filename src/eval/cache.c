@@ -4,10 +4,17 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
+
+#define WORK_PREFIX "kutta-compiling-"
+#define WORK_PATTERN WORK_PREFIX "XXXXXX"
+
+enum { DAY = 24 * 60 * 60, DAYS_KEPT = 30 };
 
 /* NULL if the variable is unset or empty. */
 static const char *environment(const char *name)
@@ -66,14 +73,54 @@ static bool is_sealed(const struct text *entry, const struct digest *key)
            memcmp(entry->data + length, digest.hex, DIGEST_LENGTH) == 0;
 }
 
+static bool is_entry(const char *path, const struct digest *key)
+{
+    struct text entry = {0};
+    const bool is_intact = is_private(path, S_IFREG) && file_read(path, &entry, NULL) == KUTTA_OK &&
+                           is_sealed(&entry, key);
+    text_free(&entry);
+    return is_intact;
+}
+
 const char *cache_find(struct arena *arena, const struct digest *key)
 {
     const char *path = entry_path(arena, key);
-    struct text entry = {0};
-    const bool is_intact = path && is_private(path, S_IFREG) &&
-                           file_read(path, &entry, NULL) == KUTTA_OK && is_sealed(&entry, key);
-    text_free(&entry);
-    return is_intact ? path : NULL;
+    if (!path || !is_entry(path, key))
+        return NULL;
+    utimensat(AT_FDCWD, path, NULL, 0); /* its date is that of its last use */
+    return path;
+}
+
+/* The folder may be shared with the user's files, so an entry goes only if its seal proves it ours.
+ * A work folder outlives its day only if its run was killed. */
+static void remove_if_stale(const char *path)
+{
+    const char *name = path_base(path);
+    struct stat info;
+    if (lstat(path, &info) != 0)
+        return;
+    const double days = difftime(time(NULL), info.st_mtime) / DAY;
+    if (S_ISDIR(info.st_mode) && days > 1 && strlen(name) == strlen(WORK_PATTERN) &&
+        strncmp(name, WORK_PREFIX, strlen(WORK_PREFIX)) == 0)
+        work_folder_remove(path);
+    if (S_ISREG(info.st_mode) && days > DAYS_KEPT && strlen(name) > DIGEST_LENGTH &&
+        strcmp(name + DIGEST_LENGTH, ".so") == 0) {
+        struct digest key = {0};
+        memcpy(key.hex, name, DIGEST_LENGTH);
+        if (is_entry(path, &key))
+            unlink(path);
+    }
+}
+
+static void prune(struct arena *arena)
+{
+    const char *folder = private_folder(arena);
+    DIR *listing = folder ? opendir(folder) : NULL;
+    if (!listing)
+        return;
+    for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing))
+        remove_if_stale(arena_printf(arena, "%s/%s", folder, entry->d_name));
+    closedir(listing);
 }
 
 void cache_store(struct arena *arena, const struct digest *key, const char *library)
@@ -87,6 +134,7 @@ void cache_store(struct arena *arena, const struct digest *key, const char *libr
             rename(sealed, path);
     }
     text_free(&entry);
+    prune(arena);
 }
 
 static void create_cache(struct arena *arena)
@@ -99,11 +147,11 @@ static void create_cache(struct arena *arena)
 
 static const char *create_unique(struct arena *arena, const char *parent)
 {
-    const size_t size = strlen(parent) + sizeof "/kutta-XXXXXX";
+    const size_t size = strlen(parent) + sizeof "/" WORK_PATTERN;
     char *folder = ARENA_NEW(arena, char, size);
     if (!folder)
         return NULL;
-    string_printf(folder, size, "%s/kutta-XXXXXX", parent);
+    string_printf(folder, size, "%s/" WORK_PATTERN, parent);
     return mkdtemp(folder);
 }
 

@@ -10,7 +10,8 @@
 /* The path of an intact library kept under this key, which nobody else can write; or NULL. */
 const char *cache_find(struct arena *arena, const struct digest *key);
 
-/* Keeps a copy of `library`, which lies in a work folder. Of two runs at once, either one wins. */
+/* Keeps a copy of `library`, which lies in a work folder. Of two runs at once, either one wins.
+ * Also removes the entries that have gone unused for 30 days. */
 void cache_store(struct arena *arena, const struct digest *key, const char *library);
 
 /* A new folder that is ours alone: in the cache if possible, else among the temporary files. */
