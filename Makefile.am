@@ -139,6 +139,7 @@ nodist_libcore_la_SOURCES += $(EVAL_GENERATED)
 MOSTLYCLEANFILES += $(EVAL_GENERATED)
 
 # method
+libcore_la_SOURCES += src/method/history.c src/method/history.h src/solve/pole.c src/solve/pole.h
 libcore_la_SOURCES += \
 	src/method/control.c src/method/control.h \
 	src/method/doubling.c src/method/doubling.h \

@@ -217,6 +217,51 @@ static void a_closed_pipe_ends_the_run_quietly(void)
     check(!*outcome.err, "it said: %s", outcome.err);
 }
 
+static void a_size_can_be_set_but_not_varied(void)
+{
+    write_file("chain.model",
+               "param M = 1, N = 2*M\nfor i in 1 .. N: u[i]' = -i*u[i], u[i](0) = 1\n");
+    const struct table table = kutta_table("run chain.model --at 1 --set M=2");
+    check_near(cell(&table, 0, "u_4"), exp(-4), 1e-10, "the last element");
+    check_refused(kutta("run chain.model --at 1 --vary N=2,3"), "N sizes the model");
+    check_refused(kutta("run chain.model --at 1 --vary M=1,2"), "M sizes the model");
+
+    check_status(kutta("show chain.model --format c -o chain.c"), 0);
+    check_status(kutta("run chain.c --at 1 --set N=2"), 0);
+    check_refused(kutta("run chain.c --at 1 --set N=3"), "fixes N at 2");
+    check_refused(kutta("run chain.c --at 1 --vary M=1,2"), "fixes M at 1");
+}
+
+static void no_row_is_printed_on_a_pole(void)
+{
+    static const char *const models[] = {"x' = x^2, x(0) = 1", "x' = pi/2*(1 + x^2), x(0) = 0",
+                                         "x'' = 6*x^2, x(0) = 1, x'(0) = 2"};
+    static const char *const methods[] = {"rk8pd", "bsimp", "rk4 --rtol 1e-10"};
+    for (size_t i = 0; i < COUNT_OF(models) * COUNT_OF(methods); i++) {
+        write_file("pole.model", models[i % COUNT_OF(models)]);
+        const struct outcome outcome =
+            kutta("run pole.model --at 0.5,1 --method %s", methods[i / COUNT_OF(models)]);
+        check_status(outcome, 1);
+        check_contains(outcome.err, "blows up near t = 1,");
+        check(csv_table(outcome.out).row_count == 1, "the rows are %s", outcome.out);
+    }
+    write_file("pole.model", "x' = -x^2, x(0) = 1");
+    check_status(kutta("run pole.model --at -1"), 1);
+    const struct table near = kutta_table("run pole.model --at -0.999999");
+    check_near(cell(&near, 0, "x"), 1e6, 100, "just before the pole");
+
+    /* A flame soars as if toward a pole, and then levels off. */
+    write_file("flame.model", "x' = x^2 - x^3, x(0) = 1e-6");
+    check_status(kutta("run flame.model --to 1.002e6 --rtol 1e-4 --every step"), 0);
+}
+
+static void a_fixed_step_that_costs_the_order_gets_a_warning(void)
+{
+    write_decay();
+    check_contains(kutta("run decay.model --method msbdf --step 0.1").err, "first order");
+    check(!strstr(kutta("run decay.model --method msbdf").err, "first order"), "when adaptive");
+}
+
 int main(void)
 {
     const struct test tests[] = {
@@ -230,6 +275,9 @@ int main(void)
         TEST(a_partial_exact_solution_gives_only_its_columns),
         TEST(an_output_that_is_not_finite_gets_a_warning),
         TEST(curves_can_be_kept_as_tables),
+        TEST(a_size_can_be_set_but_not_varied),
+        TEST(no_row_is_printed_on_a_pole),
+        TEST(a_fixed_step_that_costs_the_order_gets_a_warning),
         TEST(a_failed_run_keeps_its_rows),
         TEST(no_output_replaces_an_input_or_follows_a_refusal),
         TEST(a_failed_write_is_exit_status_one),

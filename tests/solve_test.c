@@ -100,16 +100,14 @@ static void rows_are_as_accurate_as_the_steps_and_leave_them_alone(void)
         const double of_rows = largest_error(&rows, bell), of_steps = largest_error(&steps, bell);
         check(of_steps < (options.method->order > 1 ? 2e-5 : 1e-3), "%s errs by %g", name,
               of_steps);
-        /* A method that stops at each row may spend its tolerance on each. */
-        const double slack = options.atol * (options.method->is_multistep ? 1000 : 1);
+        const double slack = options.atol;
         check(of_rows < 2 * of_steps + slack, "%s: rows %g, steps %g", name, of_rows, of_steps);
         check(steps.rows.row_count == steps.report.work.steps + 1, "%s: a row a step", name);
         check(last_value(&steps, 0) == problem.to && last_value(&rows, 0) == problem.to, "%s",
               name);
-        if (!options.method->is_multistep)
-            check(memcmp(&rows.report.work, &steps.report.work, sizeof(struct work)) == 0 &&
-                      last_value(&rows, 1) == last_value(&steps, 1),
-                  "%s: the rows changed the steps", name);
+        check(memcmp(&rows.report.work, &steps.report.work, sizeof(struct work)) == 0 &&
+                  last_value(&rows, 1) == last_value(&steps, 1),
+              "%s: the rows changed the steps", name);
     }
 }
 

@@ -211,11 +211,11 @@ static kutta_status skip_row(void *context, const double row[], kutta_error *err
 }
 
 /* Rows between the steps cost some methods more than the steps do, so the time is that of a second
- * run without them. A multistep method stops at each row, which is part of its work. */
+ * run without them. If a method stops at each row, that is part of its work. */
 static kutta_status time_trial(const struct reference *reference, struct solve_options options,
                                struct trial *trial, kutta_error *err)
 {
-    if (!trial->run.method->is_multistep) {
+    if (!method_stops_at_rows(trial->run.method)) {
         options.times.list += options.times.list_count - 1;
         options.times.list_count = 1;
     }

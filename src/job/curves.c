@@ -195,6 +195,9 @@ void track_close(struct track *track, struct curves *curves)
     const struct solve_report report = motion_report(&track->motion);
     curves->work.steps += report.work.steps;
     curves->work.evaluations += report.work.evaluations;
+    const char *warning = solve_step_warning(report.method, report.step);
+    if (warning)
+        notes_warn(curves->notes, "%s %s", report.method->name, warning);
     if (report.undefined_column)
         warn_of(curves, notes_if_room(curves), track->curve,
                 arena_printf(&track->motion.arena, "%s is not finite, first at %s = %s",

@@ -1,5 +1,7 @@
 #include "method/gsl.h"
 
+#include "method/history.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +10,8 @@ struct drivers {
     gsl_odeiv2_system system;
     gsl_odeiv2_driver *main;
     gsl_odeiv2_driver *side; /* steps to points inside the last step, leaving `main` undisturbed */
+    struct history *history; /* in its place for a multistep method: where each step began */
+    unsigned order;          /* of that method's last step */
 };
 
 /* GSL's explicit steppers take a NaN for success, but halve the step on this code. */
@@ -44,10 +48,11 @@ static bool open_drivers(struct stepper *stepper)
     drivers->system = (gsl_odeiv2_system){
         .function = rates, .jacobian = jacobian, .dimension = stepper->size, .params = stepper};
     drivers->main = new_driver(stepper, &drivers->system);
-    if (!drivers->main || stepper->setup.method->is_multistep)
-        return drivers->main != NULL;
-    drivers->side = new_driver(stepper, &drivers->system);
-    return drivers->side != NULL;
+    if (stepper->setup.method->is_multistep)
+        drivers->history = history_new((size_t)stepper->setup.method->order, stepper->size);
+    else
+        drivers->side = new_driver(stepper, &drivers->system);
+    return drivers->main && (drivers->history || drivers->side);
 }
 
 static void close_drivers(void *own)
@@ -57,6 +62,8 @@ static void close_drivers(void *own)
         gsl_odeiv2_driver_free(drivers->main);
     if (drivers && drivers->side)
         gsl_odeiv2_driver_free(drivers->side);
+    if (drivers)
+        free(drivers->history);
     free(drivers);
 }
 
@@ -64,6 +71,18 @@ static void restart(struct stepper *stepper)
 {
     const struct drivers *drivers = stepper->own;
     gsl_odeiv2_driver_reset(drivers->main);
+    if (drivers->history)
+        history_clear(drivers->history);
+}
+
+static enum step_result remember_step(struct stepper *stepper, enum step_result result)
+{
+    struct drivers *drivers = stepper->own;
+    if (drivers->history && result == STEP_TAKEN && all_finite(stepper->y_next, stepper->size)) {
+        history_add(drivers->history, stepper->t, stepper->y);
+        drivers->order = gsl_odeiv2_step_order(drivers->main->s);
+    }
+    return result;
 }
 
 /* Implicit steppers iterate a few times only, toward the control's tolerance. That is out of reach
@@ -97,12 +116,16 @@ static enum step_result step(struct stepper *stepper, double t, double h, const 
                              double out[])
 {
     const struct drivers *drivers = stepper->own;
-    return apply(stepper, drivers->main, t, h, y, out);
+    return remember_step(stepper, apply(stepper, drivers->main, t, h, y, out));
 }
 
 static enum step_result state_at(struct stepper *stepper, double t, double out[])
 {
     const struct drivers *drivers = stepper->own;
+    if (drivers->history) {
+        history_interpolate(drivers->history, drivers->order, stepper->t, stepper->y, t, out);
+        return STEP_TAKEN;
+    }
     gsl_odeiv2_step_reset(drivers->side->s);
     return apply(stepper, drivers->side, stepper->t_before, t - stepper->t_before,
                  stepper->y_before, out);
@@ -125,7 +148,7 @@ static enum step_result adapt(struct stepper *stepper, double limit, double *t_n
         if (code != GSL_SUCCESS || *t_next == stepper->t)
             return stepper_fault(stepper, STEP_UNDERFLOW);
         if (all_finite(stepper->y_next, n) && all_finite(driver->e->yerr, n))
-            return STEP_TAKEN;
+            return remember_step(stepper, STEP_TAKEN);
 
         /* GSL's control accepts a step whose error is NaN. */
         stepper->work.rejections++;

@@ -13,7 +13,7 @@ struct method {
     int order; /* of the result; the highest, if it varies */
     bool has_variable_order;
     bool has_error_estimate; /* so it chooses its own steps, without step doubling */
-    bool is_multistep;       /* so it must stop at every point that is wanted */
+    bool is_multistep;       /* so without `state_at` it stops at every point wanted */
     bool suits_stiff;
     unsigned needs;                /* a set of enum module_feature */
     const struct tableau *tableau; /* may be NULL */
@@ -76,6 +76,11 @@ struct stepper_ops {
     void (*restart)(struct stepper *);
 };
 
+static inline bool method_stops_at_rows(const struct method *method)
+{
+    return method->is_multistep && !method->ops->state_at;
+}
+
 /* Allocates all that stepping needs; NULL when out of memory. Restart it before the first step. */
 struct stepper *stepper_new(struct stepper_setup setup);
 /* Accepts NULL. */
@@ -90,7 +95,7 @@ enum step_result stepper_restart(struct stepper *stepper, double t, const double
 enum step_result stepper_step(struct stepper *stepper, double limit);
 
 /* The state at a time inside the last step, as accurate as the step. It changes no later step and
- * is not counted as work. A multistep method knows only the two ends. */
+ * is not counted as work. A multistep method without `state_at` knows only the two ends. */
 enum step_result stepper_state_at(struct stepper *stepper, double t, double out[]);
 
 /* For methods: the right-hand side and the Jacobian, counted, and with any fault recorded. An entry

@@ -70,6 +70,11 @@ static size_t runaway_state(struct failed_run run, enum step_result result)
     return is_pole || size > enormous ? state : MODULE_NONE;
 }
 
+bool diagnose_is_blow_up(struct failed_run run, enum step_result result)
+{
+    return result != STEP_REFUSED && runaway_state(run, result) != MODULE_NONE;
+}
+
 static kutta_status blown_up(struct failed_run run, size_t state, kutta_error *err)
 {
     const struct stepper *stepper = run.stepper;

@@ -12,6 +12,9 @@ struct failed_run {
     struct solve_report *report; /* gets the short reason */
 };
 
+/* Whether a step failed because a state grows without bound. */
+bool diagnose_is_blow_up(struct failed_run run, enum step_result result);
+
 /* Both return KUTTA_FAILED. */
 kutta_status diagnose_step(struct failed_run run, enum step_result result, kutta_error *err);
 kutta_status diagnose_budget(struct failed_run run, const struct budget *budget,

@@ -15,6 +15,14 @@ double solve_suggest_step(double from, double to)
     return exponent < 0 ? 1 / pow(10, -exponent) : pow(10, exponent);
 }
 
+const char *solve_step_warning(const struct method *method, double step)
+{
+    if (!method || !method->has_variable_order || !method->is_multistep || isnan(step))
+        return NULL;
+    return "raises its order only under error control, so with --step it may be of first order\n"
+           "Leave --step out, or choose a method of fixed order.";
+}
+
 static kutta_status settle_step(const struct solve_options *options, double from, double to,
                                 struct solve_report *settled, kutta_error *err)
 {

@@ -2,6 +2,7 @@
 
 #include "solve/diagnose.h"
 #include "solve/options.h"
+#include "solve/pole.h"
 
 #include <stdlib.h>
 
@@ -21,6 +22,7 @@ struct run {
     uint64_t step_index;
     enum step_result start; /* whether the equations can be evaluated there */
     bool has_given_a_row, has_ended;
+    double clear_of_poles;
 
     size_t output_count, invariant_count, column_count;
     struct quantity *columns;
@@ -154,10 +156,10 @@ static bool comes_before(const struct run *run, double a, double b)
     return run->schedule.direction > 0 ? a < b : a > b;
 }
 
-/* How far the next step may go. Only a multistep method is held to the time of the next row. */
+/* How far the next step may go. A method that cannot look inside a step stops at each row. */
 static double step_limit(struct run *run, double row_time)
 {
-    const bool must_stop = run->report.method->is_multistep;
+    const bool must_stop = method_stops_at_rows(run->report.method);
     if (run->report.stepping != STEPPING_FIXED)
         return must_stop ? row_time : run->schedule.to;
     const double point = grid_point(&run->steps, run->step_index + 1);
@@ -208,6 +210,10 @@ static kutta_status build_row(struct run *run, double t, kutta_error *err)
     const enum step_result result = stepper_state_at(run->stepper, t, run->row + 1);
     if (result != STEP_TAKEN)
         return diagnose_step(failed(run), result, err);
+    const kutta_status status =
+        pole_check_row(failed(run), t, run->row + 1, &run->clear_of_poles, err);
+    if (status != KUTTA_OK)
+        return status;
     run->row[0] = t;
     if (run->output_count || run->invariant_count)
         add_outputs(run);

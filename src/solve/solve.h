@@ -44,6 +44,9 @@ struct solve_report {
     double undefined_at;
 };
 
+/* What a user should be told about running this method with this step (NAN for none), or NULL. */
+const char *solve_step_warning(const struct method *method, double step);
+
 /* A round step that gives about a thousand steps over the span. */
 double solve_suggest_step(double from, double to);
 

@@ -1,0 +1,51 @@
+#include "solve/pole.h"
+
+static double magnitude(const double y[], size_t count)
+{
+    double largest = 0;
+    for (size_t i = 0; i < count; i++)
+        largest = fmax(largest, fabs(y[i]));
+    return largest;
+}
+
+/* Follows the solution for as long as it grows. */
+static enum step_result look_ahead(struct stepper *scout, double t, const double y[], double end)
+{
+    enum { MOST_STEPS = 20000 };
+    enum step_result result = stepper_restart(scout, t, y);
+    while (result == STEP_TAKEN && scout->t != end && scout->work.steps < MOST_STEPS &&
+           magnitude(scout->y, scout->size) >= magnitude(scout->y_before, scout->size))
+        result = stepper_step(scout, end);
+    return result;
+}
+
+kutta_status pole_check_row(struct failed_run run, double t, const double y[], double *cleared,
+                            kutta_error *err)
+{
+    const struct stepper *stepper = run.stepper;
+    const double from = values_from(run.values);
+    if (!stepper->setup.is_adaptive || fabs(t - from) <= *cleared)
+        return KUTTA_OK;
+    /* How far the errors so far may have shifted the solution in time. */
+    const double doubt =
+        fmin((10 + 0.1 * (double)stepper->work.steps) * (stepper->setup.rtol + 1e-15), 1e-3);
+    const double shift = doubt * (t - from);
+    /* Near a pole the steps are shorter than the distance to it, and the state soars. */
+    const size_t n = stepper->size;
+    if (fabs(stepper->t - stepper->t_before) >= fabs(shift) ||
+        magnitude(y, n) <= 100 * magnitude(values_start(run.values), n) ||
+        magnitude(y, n) <= magnitude(stepper->y_before, n))
+        return KUTTA_OK;
+
+    struct failed_run ahead = run;
+    ahead.stepper = stepper_new(stepper->setup);
+    if (!ahead.stepper)
+        return fail_memory(err);
+    const enum step_result result = look_ahead(ahead.stepper, t, y, t + shift);
+    *cleared = fabs((ahead.stepper->t == t + shift ? t + shift / 2 : ahead.stepper->t) - from);
+    const kutta_status status = result != STEP_TAKEN && diagnose_is_blow_up(ahead, result)
+                                    ? diagnose_step(ahead, result, err)
+                                    : KUTTA_OK;
+    stepper_free(ahead.stepper);
+    return status;
+}
