@@ -41,6 +41,11 @@ static void check_mistakes(const struct mistake *cases, size_t count)
 static void bad_syntax(void)
 {
     static const struct mistake cases[] = {
+        {"x' = sin x", "1:10", "Write sin(x)"},
+        {"x' = cos^2(t)", "1:11", "Write cos(x)^2"},
+        {"x\" = -x", "1:2", "two primes"},
+        {"x' = -x // decay", "1:10", "starts with #"},
+        {"coord q[1 .. 3]", "1:11", "for i in"},
         {"x' = 2x", "1:7", "2*x"},
         {"param g = 9,81", "1:12", "Write 9.81"},
         {"x' = sin(x\nx(0) = 1", "1:9", "never closed"},
@@ -70,6 +75,10 @@ static void bad_names(void)
         {"param k = 1\nx' = k(x + 1)\nx(0) = 1", "2:6", "k*(...)"},
         {"x' = x(t - 1)\nx(0) = 1", "1:6", "delays"},
         {"dx/dt = -x\nx(0) = 1", "1:1", "x'"},
+        {"x' = y\ny' = -x\nx(0) = 1", "1:6", "Add y(0)"},
+        {"y' = x*y\ny(0) = 1", "1:6", "independent variable"},
+        {"coord q\nL = q'^2\nq(0) = 1, q'(0) = 0", "1:7", "`lagrangian"},
+        {"coord x\nlagrangian x'^2 + y'^2\nx(0) = 1, x'(0) = 0, y(0) = 0", "3:22", "`coord`"},
         {"x' = 1\nx(0) = 1\nunused = typo", "3:10", "undefined name typo"},
         {"a = b + 1\nb = 2*a\nx' = a\nx(0) = 1", "1:1", "circular definition: a -> b -> a"},
         {"param a = b, b = a\nx' = a\nx(0) = 1", "1:7", "circular definition: a -> b -> a"},

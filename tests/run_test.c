@@ -223,6 +223,7 @@ static void a_size_can_be_set_but_not_varied(void)
                "param M = 1, N = 2*M\nfor i in 1 .. N: u[i]' = -i*u[i], u[i](0) = 1\n");
     const struct table table = kutta_table("run chain.model --at 1 --set M=2");
     check_near(cell(&table, 0, "u_4"), exp(-4), 1e-10, "the last element");
+    check_refused(kutta("run pendulum --set k=1"), "k is a definition");
     check_refused(kutta("run chain.model --at 1 --vary N=2,3"), "N sizes the model");
     check_refused(kutta("run chain.model --at 1 --vary M=1,2"), "M sizes the model");
 

@@ -19,7 +19,7 @@ struct account {
 };
 
 static kutta_status read_options(struct problem *problem, struct compare_options *options,
-                                 kutta_error *err)
+                                 struct notes *notes, kutta_error *err)
 {
     struct methods methods;
     struct solve_options given;
@@ -31,6 +31,11 @@ static kutta_status read_options(struct problem *problem, struct compare_options
     if (given.times.kind == TIMES_STEPS)
         return fail_input(err, "--every step: each method has steps of its own, and compare needs "
                                "the same rows from all\nGive --every DT.");
+    for (size_t i = 0; i < methods.count && isnan(given.rtol) && isnan(given.atol); i++) {
+        const char *warning = solve_step_warning(methods.items[i], given.step);
+        if (warning)
+            notes_warn(notes, "%s %s", methods.items[i]->name, warning);
+    }
     *options = (struct compare_options){.methods = methods.items,
                                         .method_count = methods.count,
                                         .step = given.step,
@@ -192,7 +197,7 @@ static kutta_status run_compare(const struct request *request, struct notes *not
     if (status == KUTTA_OK)
         status = problem_check_solvable(&problem, err);
     if (status == KUTTA_OK)
-        status = read_options(&problem, &options, err);
+        status = read_options(&problem, &options, notes, err);
     if (status == KUTTA_OK)
         status = compare(problem.module, &problem.values, &options, notes, &comparison, err);
     if (status == KUTTA_OK)

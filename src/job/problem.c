@@ -100,6 +100,13 @@ static kutta_status find_slot(struct problem *problem, const char *option, const
     if (strchr(name, '('))
         return fail_input(err, "%s: an initial value goes by its bare name\nWrite %.*s, not %s.",
                           option, (int)strcspn(name, "("), name, name);
+    const struct model *model = problem->module->model;
+    for (size_t i = 0; model && i < model->definition_count; i++)
+        if (strcmp(model->definitions[i].name, name) == 0)
+            return fail_input(err,
+                              "%s: %s is a definition, not a parameter\n"
+                              "To change it from here, write param %s = ... in the model.",
+                              option, name, name);
     return fail_input(err, "%s: %s has no parameter or initial value named %s\n%s", option,
                       problem->module->name, name,
                       words_hint(&problem->arena, name, problem->names, "names"));

@@ -125,7 +125,12 @@ kutta_status assemble_states(struct assembly *assembly, kutta_error *err)
     for (size_t i = 0; status == KUTTA_OK && i < draft->unknowns.count; i++) {
         const char *name = draft->unknowns.items[i].written;
         model->state_count += assembly->orders[i];
-        if (assembly->orders[i] == 0)
+        if (assembly->orders[i] == 0 && (i < draft->coordinate_count || model->coordinate_count))
+            status = fail_at(err, draft->unknowns.items[i].place,
+                             "no equation has a derivative of %s\nA coordinate must be listed in "
+                             "`coord`, and needs a line `lagrangian ...` or `hamiltonian ...`.",
+                             name);
+        else if (assembly->orders[i] == 0)
             status =
                 fail_at(err, draft->unknowns.items[i].place,
                         "no equation has a derivative of %s\nAdd one, as in %s' = ...; if %s is "

@@ -160,6 +160,9 @@ static kutta_status read_string(struct lexer *lexer, size_t opening)
     if (!closing && *c && *c != '\n')
         return fail_at(lexer->err, place_at(lexer, lexer->at + token.length),
                        "a text cannot hold a control character");
+    if (!closing && lexer->at > 0 && letter_length(start - 1))
+        return fail_at(lexer->err, place_at(lexer, lexer->at),
+                       "this text is not closed\nFor a second derivative, type two primes: x''");
     if (!closing)
         return fail_at(lexer->err, place_at(lexer, lexer->at),
                        "this text is not closed\nEnd it with \" on the same line.");

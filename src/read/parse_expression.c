@@ -1,5 +1,7 @@
 #include "read/parser.h"
 
+#include "read/translate.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,8 +36,16 @@ void parser_refuse(struct parser *parser, const char *expected)
     if (token->kind == TOKEN_NEWLINE || token->kind == TOKEN_END)
         parser_fail(parser, "expected %s before the end of the line", expected);
     else
-        parser_fail(parser, "expected %s, not %.*s", expected,
-                    token->length < 40 ? (int)token->length : 40, text);
+        parser_fail(parser, "expected %s, not %.*s%s", expected,
+                    token->length < 40 ? (int)token->length : 40, text,
+                    *text == '/' && token->offset > 0 && text[-1] == '/'
+                        ? "\nA comment starts with #."
+                        : "");
+}
+
+static bool is_function(const struct token *token)
+{
+    return token->kind == TOKEN_NAME && is_built_in_function(token->text);
 }
 
 /* What stands between two operands is usually a forgotten operator or a decimal comma. */
@@ -48,7 +58,14 @@ static void refuse_after_operand(struct parser *parser, const char *expected)
                               last->kind == TOKEN_CLOSE_INDEX;
     const bool starts_operand =
         token->kind == TOKEN_NUMBER || token->kind == TOKEN_NAME || token->kind == TOKEN_OPEN;
-    if (ends_operand && starts_operand && last->length < 40 && token->length < 40)
+    const bool is_power = last->kind == TOKEN_NUMBER && last->offset > 0 &&
+                          text[last->offset - 1] == '^' && is_function(last - 2);
+    if (starts_operand && is_function(last))
+        parser_fail(parser, "a function's argument needs brackets\nWrite %s(x).", last->text);
+    else if (starts_operand && is_power)
+        parser_fail(parser, "a function's power follows its argument\nWrite %s(x)^%.*s.",
+                    last[-2].text, (int)last->length, text + last->offset);
+    else if (ends_operand && starts_operand && last->length < 40 && token->length < 40)
         parser_fail(parser,
                     "an operator is missing before %.*s\nA product needs its *, as in %.*s*%.*s",
                     (int)token->length, text + token->offset, (int)last->length,
@@ -97,6 +114,9 @@ struct syntax *parse_list(struct parser *parser, enum token_kind closing)
         *link = parse_expression(parser);
         link = &(*link)->next;
     } while (parser_accept(parser, TOKEN_COMMA));
+    if (closing == TOKEN_CLOSE_INDEX && parser->token->kind == TOKEN_RANGE)
+        parser_fail(parser, "a range cannot stand in square brackets\n"
+                            "Repeat the statement instead, as in for i in 1 .. N: coord q[i]");
     parser_expect(parser, closing, closing == TOKEN_CLOSE ? ", or )" : ", or ]");
     return first;
 }

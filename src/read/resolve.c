@@ -290,6 +290,18 @@ static bool is_unknown(const struct reader *reader, const char *key)
     return name && name->kind == NAME_UNKNOWN;
 }
 
+static bool has_equation(const struct reader *reader, const char *key)
+{
+    for (size_t i = 0; i < reader->line_count; i++) {
+        const struct line *line = &reader->lines[i];
+        const struct syntax *left = line->statement.left;
+        if (line->statement.kind == STATEMENT_EQUALS && left && left->kind == SYNTAX_NAME &&
+            left->primes && strcmp(left->name, key) == 0)
+            return true;
+    }
+    return false;
+}
+
 static void explain_unknown(struct translator *t, const struct syntax *use,
                             const struct binding *bindings, struct suggestion *near)
 {
@@ -317,7 +329,7 @@ static void explain_unknown(struct translator *t, const struct syntax *use,
         if (name->kind != NAME_CLAIM && !name->array)
             suggestion_offer(near, name->kind == NAME_ARRAY ? name->stem : name->key);
     }
-    if (use->primes && (!use->is_call || is_at_time(reader, use)))
+    if ((use->primes || has_equation(reader, key)) && (!use->is_call || is_at_time(reader, use)))
         reader_fail(reader, use->place,
                     "missing condition: %s has a derivative, but no initial value\n"
                     "Add %s(0) = ...%s%s%s",
@@ -340,8 +352,12 @@ static void note_origin(struct translator *t, expr e, struct place place)
         draft_add(draft, &draft->origins, (struct entry){.right = e, .place = place});
 }
 
-const struct dialect model_dialect = {.resolve = resolve,
-                                      .explain_unknown = explain_unknown,
-                                      .differentiate = differentiate,
-                                      .settle = settle,
-                                      .note_origin = note_origin};
+const struct dialect model_dialect = {
+    .resolve = resolve,
+    .explain_unknown = explain_unknown,
+    .differentiate = differentiate,
+    .settle = settle,
+    .note_origin = note_origin,
+    .how_to_define =
+        "Give it a value with `param`, or name it in `span` if it is the independent variable.",
+};

@@ -132,6 +132,9 @@ void refuse_unknown_name(struct translator *t, const struct syntax *name,
     for (size_t i = 0; i < COUNT_OF(other_names); i++)
         if (strcmp(name->name, other_names[i][0]) == 0)
             near.best = other_names[i][1];
+    if (!near.best && !name->is_call && t->dialect->how_to_define)
+        translator_fail(t, name->place, "undefined name %s\n%s", name->name,
+                        t->dialect->how_to_define);
     translator_fail(t, name->place, "undefined %s %s%s%s%s", name->is_call ? "function" : "name",
                     name->name, near.best ? "\nDid you mean " : "", near.best ? near.best : "",
                     near.best ? "?" : "");

@@ -29,6 +29,8 @@ struct dialect {
     expr (*settle)(struct translator *, expr e, bool insists);
     /* Optional: told of each operation that could fail when it is evaluated. */
     void (*note_origin)(struct translator *, expr e, struct place);
+    /* Optional: the mend for an undefined name that resembles no other. */
+    const char *how_to_define;
 };
 
 /* The first member of its dialect's state. After the first error `status` stays set and every
