@@ -221,6 +221,7 @@ libcommands_la_SOURCES += \
 
 # job
 libcommands_la_SOURCES += \
+	src/job/chart.c src/job/chart.h \
 	src/job/columns.c src/job/columns.h \
 	src/job/commands.c \
 	src/job/compare.c src/job/compare.h \
@@ -238,7 +239,10 @@ libcommands_la_SOURCES += \
 	src/job/numbers.c src/job/numbers.h \
 	src/job/problem.c src/job/problem.h \
 	src/job/problem_solver.c \
+	src/job/probe.c src/job/probe.h \
 	src/job/run.c \
+	src/job/run_figures.c src/job/run_figures.h \
+	src/job/run_traces.c \
 	src/job/sheet.h \
 	src/job/sheet_long.c \
 	src/job/sheet_wide.c \

@@ -1,5 +1,6 @@
 #include "job/figures.h"
 
+#include "base/file.h"
 #include "base/number.h"
 #include "job/destination.h"
 
@@ -192,6 +193,22 @@ static kutta_status check_look(const struct figure_request *request, struct scop
     return status;
 }
 
+/* Whether the figure, or a file that comes with it, is `output`. They need not exist yet. */
+static bool writes_over(struct arena *arena, const char *figure, const char *output)
+{
+    const char *folders[] = {path_beside(arena, figure, "."), path_beside(arena, output, ".")};
+    if (strcmp(figure, "-") == 0 ||
+        (strcmp(folders[0], folders[1]) != 0 && !file_same(folders[0], folders[1])))
+        return false;
+    const char *stem = path_stem(arena, figure), *name = path_base(output);
+    if (strncmp(name, stem, strlen(stem)) != 0)
+        return false;
+    const char *ending = name + strlen(stem);
+    return strcmp(name, path_base(figure)) == 0 || strcmp(ending, ".gp") == 0 ||
+           strcmp(ending, ".plot.csv") == 0 ||
+           (strcmp(ending, ".pdf") == 0 && string_ends_with(figure, ".tex"));
+}
+
 kutta_status figures_check(const struct request *request, struct scope scope,
                            const struct output_context *context, kutta_error *err)
 {
@@ -203,6 +220,11 @@ kutta_status figures_check(const struct request *request, struct scope scope,
         if (request->figures[i].path)
             words_add(&arena, &paths, request->figures[i].path);
     }
+    for (size_t i = 0; status == KUTTA_OK && request->output && i < paths.count; i++)
+        if (writes_over(&arena, paths.items[i], request->output))
+            status =
+                fail_input(err, "-o and --plot %s would both write %s\nGive them different names.",
+                           paths.items[i], request->output);
     if (status == KUTTA_OK)
         status = plot_check_paths(paths.items, paths.count, context, err);
     arena_free(&arena);

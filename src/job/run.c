@@ -1,8 +1,10 @@
-/* kutta run: the solution as a table. */
+/* kutta run: the solution as a table, and as figures. */
+#include "job/run_figures.h"
 #include "job/sheet.h"
 #include "report/json.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 /* What JSON has besides the columns and the rows. The work is that of all the curves together. */
 static void add_summary(struct text *out, const struct curves *curves)
@@ -38,14 +40,41 @@ static kutta_status write_table(struct curves *curves, kutta_error *err)
     return destination_close(&destination, err);
 }
 
+/* A figure in the terminal takes the table's place, unless -o gives that one. */
+static bool wants_table(const struct request *request)
+{
+    for (size_t i = 0; !request->output && i < request->figure_count; i++)
+        if (strcmp(request->figures[i].path, "-") == 0)
+            return false;
+    return true;
+}
+
+static void follow_unseen(struct curves *curves)
+{
+    for (size_t curve = 0; curve < curves->count; curve++) {
+        struct track track;
+        for (track_open(&track, curves, curve); track.row;)
+            track_advance(&track, curves);
+        track_close(&track, curves);
+    }
+}
+
 static kutta_status run(const struct request *request, struct notes *notes, kutta_error *err)
 {
     struct curves curves;
+    struct run_figures figures = {0};
     kutta_status status = curves_prepare(&curves, request, notes, err);
     if (status == KUTTA_OK)
+        status = run_figures_prepare(&figures, &curves, err);
+    if (status == KUTTA_OK && wants_table(request))
         status = write_table(&curves, err);
+    else if (status == KUTTA_OK)
+        follow_unseen(&curves);
+    if (status == KUTTA_OK)
+        status = run_figures_draw(&figures, err);
     if (status == KUTTA_OK)
         status = curves_verdict(&curves, err);
+    run_figures_free(&figures);
     curves_free(&curves);
     return status;
 }
@@ -56,17 +85,21 @@ const struct command run_command = {
     .summary = "Solve a model and print the solution",
     .description = "Solves MODEL and prints a table, by default as CSV: the independent variable, "
                    "the unknowns, their derivatives and the outputs. A run that fails prints the "
-                   "rows that it reached, and says when and why it stopped.",
+                   "rows that it reached, and says when and why it stopped. Each --plot draws a "
+                   "figure: by default the unknowns against the independent variable.",
     .examples =
         {{"pendulum --set theta=pi/2 --every 0.5", "A pendulum released from the horizontal."},
          {"double_pendulum --form analytic -o linear.csv", "The linearization's closed form."},
          {"oscillator --vary zeta=0.1,0.5,1 --wide --columns x", "Three dampings side by side."},
+         {"lorenz -o lorenz.csv --plot t.pdf --y x --y z --plot orbit.png --x x --y y --z z",
+          "Two stacked panels, and a curve in space."},
          {"robertson --method bsimp --at 1e-5:1e11:200:log",
           "A stiff problem over sixteen decades."},
          {"pendulum --methods rk4,rkf45 --step 0.1 --wide --digits 7 -o t.tex",
           "A LaTeX table of two methods, the exact values and the errors."}},
     .options = TAKES_MODEL | TAKES_END | TAKES_ABOUT | TAKES_SOLVER | TAKES_ROWS | TAKES_EVERY |
-               TAKES_VARY | TAKES_FORM | TAKES_OUTPUT | TAKES_FORMAT | TAKES_DIGITS | TAKES_SHAPE,
+               TAKES_VARY | TAKES_FORM | TAKES_OUTPUT | TAKES_FORMAT | TAKES_DIGITS | TAKES_SHAPE |
+               TAKES_FIGURES,
     .formats = TABLE_FORMATS,
     .default_format = FORMAT_CSV,
     .run = run,

@@ -1,0 +1,251 @@
+#include "job/run_figures.h"
+
+#include "job/figures.h"
+
+#include <string.h>
+
+enum { DEFAULT_PANEL_LIMIT = 4, DEFAULT_CURVE_LIMIT = 12, MARKED_ROW_LIMIT = 41 };
+
+static struct output_context context_of(const struct curves *curves)
+{
+    const struct module *module = curves->problem.module;
+    return (struct output_context){module->inputs, module->input_count, curves->notes};
+}
+
+/* The column that is this one's derivative, or TABLE_NO_COLUMN. */
+static size_t rate_column(const struct curves *curves, size_t column)
+{
+    const struct module *module = curves->problem.module;
+    const size_t first = curves->columns.time + 1;
+    const bool has_rate = column >= first && column < first + module->state_count &&
+                          module->rate_state && module->rate_state[column - first] != MODULE_NONE;
+    return has_rate ? first + module->rate_state[column - first] : TABLE_NO_COLUMN;
+}
+
+static bool is_unknown(const struct curves *curves, size_t column)
+{
+    const size_t first = curves->columns.time + 1,
+                 end = first + curves->problem.module->state_count;
+    for (size_t i = first; i < end; i++)
+        if (rate_column(curves, i) == column)
+            return false;
+    return column < end;
+}
+
+/* Without --y: what --columns lists; else the derivative of --x; else the unknowns. */
+static size_t default_columns(struct curves *curves, const char *x, size_t out[])
+{
+    const struct columns *columns = &curves->columns;
+    const bool is_chosen = curves->problem.request->columns != NULL;
+    const char *x_name = x ? column_spelling(&curves->problem.arena, x) : "";
+    size_t count = 0;
+    for (size_t i = 0; i < columns->shown_count; i++) {
+        const size_t column = columns->shown[i];
+        if (strcmp(columns->all[column].quantity.name, x_name) != 0) {
+            if (column > columns->time && (is_chosen || is_unknown(curves, column)))
+                out[count++] = column;
+        } else if (!is_chosen && rate_column(curves, column) != TABLE_NO_COLUMN) {
+            out[0] = rate_column(curves, column);
+            return 1;
+        }
+    }
+    if (count == 0)
+        out[count++] = columns->time + 1;
+    return count;
+}
+
+/* A single curve's columns share a panel if they share a unit. Otherwise each has its own. */
+static struct words default_panels(struct curves *curves, const struct figure_request *request)
+{
+    struct arena *arena = &curves->problem.arena;
+    struct words panels = {0};
+    size_t *chosen = ARENA_NEW(arena, size_t, curves->columns.count);
+    if (!chosen)
+        return panels;
+    const size_t count = default_columns(curves, request->x, chosen);
+    const char *units[DEFAULT_PANEL_LIMIT];
+    size_t drawn = 0;
+    for (; drawn < count && drawn < DEFAULT_CURVE_LIMIT && !arena->failed; drawn++) {
+        const struct quantity quantity = curves->columns.all[chosen[drawn]].quantity;
+        size_t p = 0;
+        while (p < panels.count && (curves->count > 1 || !phrase_equal(units[p], quantity.unit)))
+            p++;
+        if (p == DEFAULT_PANEL_LIMIT)
+            break;
+        units[p] = quantity.unit;
+        if (p == panels.count)
+            words_add(arena, &panels, quantity.name);
+        else
+            panels.items[p] = arena_printf(arena, "%s,%s", panels.items[p], quantity.name);
+    }
+    if (drawn < count)
+        notes_add(curves->notes,
+                  "the figure shows the first %zu of %zu columns; --y chooses others", drawn,
+                  count);
+    return panels;
+}
+
+/* As the coordinates of a point are, and a position and its velocity are not. */
+static bool is_spatial(const struct curves *curves, const struct run_figure *figure)
+{
+    const struct coordinate *coordinates = figure->chart.coordinates;
+    for (size_t i = 0; i < figure->chart.count; i++) {
+        const struct quantity quantity = coordinates[i].column.quantity;
+        if (figure->probes[i].column == curves->columns.time || strchr(quantity.name, '\'') ||
+            string_ends_with(quantity.name, "dot") ||
+            !phrase_equal(quantity.unit, coordinates[0].column.quantity.unit))
+            return false;
+    }
+    return true;
+}
+
+/* An exact solution may give only some of the states. */
+static kutta_status check_known(const struct curves *curves, const char *option, size_t column,
+                                kutta_error *err)
+{
+    const struct columns *columns = &curves->columns;
+    const struct problem *problem = &curves->problem;
+    if (problem->request->form != FORM_EXACT || problem->request->columns ||
+        column > columns->time + problem->module->state_count)
+        return KUTTA_OK;
+    for (size_t i = 0; i < columns->shown_count; i++)
+        if (columns->shown[i] == column)
+            return KUTTA_OK;
+    return fail_input(err, "%s: the exact solution does not give %s", option,
+                      columns->all[column].quantity.name);
+}
+
+static kutta_status read_coordinates(struct run_figure *figure, struct curves *curves,
+                                     kutta_error *err)
+{
+    struct problem *problem = &curves->problem;
+    kutta_status status = KUTTA_OK;
+    for (size_t i = 0; status == KUTTA_OK && i < figure->chart.count; i++) {
+        struct coordinate *coordinate = &figure->chart.coordinates[i];
+        const char *option = arena_printf(&problem->arena, "--%c", coordinate->axis);
+        status = probe_read(&figure->probes[i], problem, &curves->columns, option, coordinate->text,
+                            &coordinate->column, err);
+        if (status != KUTTA_OK)
+            break;
+        status = check_known(curves, option, figure->probes[i].column, err);
+        if (figure->probes[i].column == TABLE_NO_COLUMN && problem->request->degrees &&
+            !coordinate->column.is_in_degrees)
+            notes_add(curves->notes, "--degrees does not change %s, which takes angles in radians",
+                      coordinate->text);
+    }
+    return status;
+}
+
+static const char *curve_legend(struct curves *curves, size_t curve)
+{
+    struct arena *arena = &curves->problem.arena;
+    const size_t methods = curves->methods.count;
+    const char *point = curves_point_phrase(curves, arena, curve / methods);
+    return methods == 1 ? point
+                        : arena_printf(arena, "%s%s%s", point, *point ? ", " : "",
+                                       curves->method_names[curve % methods]);
+}
+
+static kutta_status compose(const struct run_figure *item, struct curves *curves,
+                            struct arena *arena, struct figure *out, kutta_error *err)
+{
+    for (size_t i = 0; i < curves->count; i++) {
+        struct trace *trace = &item->traces[i];
+        trace->legend = curve_legend(curves, i);
+        trace->kind = trace->values.row_count <= MARKED_ROW_LIMIT ? CURVE_MARKED_LINE : CURVE_LINE;
+    }
+    const kutta_status status =
+        chart_figure(&item->chart, item->traces, curves->count, arena, out, err);
+    return status == KUTTA_OK
+               ? figure_apply(out, item->request, problem_scope(&curves->problem, ""), arena, err)
+               : status;
+}
+
+static kutta_status prepare_figure(struct run_figure *figure, struct curves *curves,
+                                   kutta_error *err)
+{
+    const struct figure_request *request = figure->request;
+    struct arena *arena = &curves->problem.arena;
+    const struct words y =
+        request->y.count || request->z ? request->y : default_panels(curves, request);
+    kutta_status status =
+        chart_plan(&figure->chart, request, curves->problem.module->time.name, y, arena, err);
+    if (status != KUTTA_OK)
+        return status;
+    figure->probes = ARENA_NEW(arena, struct probe, figure->chart.count);
+    figure->traces = ARENA_NEW(arena, struct trace, curves->count);
+    status = arena->failed ? fail_memory(err) : read_coordinates(figure, curves, err);
+    if (status != KUTTA_OK)
+        return status;
+    figure->chart.is_orbit = figure->probes[0].column != curves->columns.time;
+    figure->chart.is_spatial = is_spatial(curves, figure);
+    /* Still without points, it shows whether the labels and the legend fit it. */
+    return compose(figure, curves, arena, &(struct figure){0}, err);
+}
+
+kutta_status run_figures_prepare(struct run_figures *figures, struct curves *curves,
+                                 kutta_error *err)
+{
+    struct problem *problem = &curves->problem;
+    const struct request *request = problem->request;
+    *figures = (struct run_figures){.curves = curves};
+    if (request->figure_count == 0)
+        return KUTTA_OK;
+    figures->items = ARENA_NEW(&problem->arena, struct run_figure, request->figure_count);
+    if (!figures->items)
+        return fail_memory(err);
+    const struct output_context context = context_of(curves);
+    kutta_status status = figures_check(request, problem_scope(problem, ""), &context, err);
+    while (status == KUTTA_OK && figures->count < request->figure_count) {
+        struct run_figure *figure = &figures->items[figures->count];
+        figure->request = &request->figures[figures->count++];
+        status = prepare_figure(figure, curves, err);
+    }
+    return status == KUTTA_OK ? curves_keep_rows(curves, err) : status;
+}
+
+void run_figures_free(struct run_figures *figures)
+{
+    for (size_t f = 0; f < figures->count; f++) {
+        const struct run_figure *figure = &figures->items[f];
+        for (size_t i = 0; figure->probes && i < figure->chart.count; i++)
+            probe_free(&figure->probes[i]);
+        for (size_t i = 0; figure->traces && i < figures->curves->count; i++)
+            table_free(&figure->traces[i].values);
+    }
+}
+
+static kutta_status draw(const struct run_figure *item, struct curves *curves, kutta_error *err)
+{
+    struct arena arena = {0};
+    struct figure figure;
+    const struct output_context context = context_of(curves);
+    kutta_status status = compose(item, curves, &arena, &figure, err);
+    if (status == KUTTA_OK)
+        status = figure_deliver(item->request->path, &figure, &context, err);
+    arena_free(&arena);
+    return status;
+}
+
+kutta_status run_figures_draw(struct run_figures *figures, kutta_error *err)
+{
+    struct curves *curves = figures->curves;
+    size_t rows = 0;
+    for (size_t i = 0; figures->count && i < curves->count; i++) {
+        rows += curves->kept[i].row_count;
+        const kutta_status status = run_figures_trace(figures, i, err);
+        if (status != KUTTA_OK)
+            return status;
+    }
+    kutta_status first = KUTTA_OK;
+    for (size_t i = 0; rows > 0 && i < figures->count; i++) {
+        kutta_error later;
+        const kutta_status status =
+            draw(&figures->items[i], curves, first == KUTTA_OK ? err : &later);
+        if (first == KUTTA_OK)
+            first = status;
+        else if (status != KUTTA_OK)
+            notes_warn(curves->notes, "%s: %s", figures->items[i].request->path, later.message);
+    }
+    return first;
+}

@@ -1,0 +1,35 @@
+/* The figures that --plot asks of a run's curves. */
+#ifndef KUTTA_JOB_RUN_FIGURES_H
+#define KUTTA_JOB_RUN_FIGURES_H
+
+#include "job/chart.h"
+#include "job/curves.h"
+#include "job/probe.h"
+
+struct run_figure {
+    const struct figure_request *request;
+    struct chart chart;
+    struct probe *probes; /* one for each coordinate */
+    struct trace *traces; /* one for each curve */
+};
+
+struct run_figures {
+    struct curves *curves;
+    struct run_figure *items;
+    size_t count;
+};
+
+/* Refuses what is wrong with the figure options before anything is solved, and has the curves keep
+ * their rows. Call run_figures_free() before curves_free(), also after a failure. */
+kutta_status run_figures_prepare(struct run_figures *figures, struct curves *curves,
+                                 kutta_error *err);
+void run_figures_free(struct run_figures *figures);
+
+/* Once the curves have been followed. A figure that fails does not stop the others. */
+kutta_status run_figures_draw(struct run_figures *figures, kutta_error *err);
+
+/* run_traces.c: fills every figure's trace of this curve. Where the user left the rows to Kutta and
+ * they would show corners, it solves again for more. */
+kutta_status run_figures_trace(struct run_figures *figures, size_t curve, kutta_error *err);
+
+#endif
