@@ -254,6 +254,14 @@ libcommands_la_SOURCES += \
 
 libcommands_la_SOURCES += src/job/animate.c src/job/poses.c src/job/poses.h
 
+libcommands_la_SOURCES += \
+	src/job/study.c src/job/study.h \
+	src/job/study_file.c \
+	src/job/study_page.c \
+	src/job/study_plan.c \
+	src/job/study_results.c \
+	src/job/study_run.c
+
 # cli
 libcommands_la_SOURCES += \
 	src/cli/help.c src/cli/help.h \

@@ -6,13 +6,10 @@
 
 static void print_messages(const struct notes *notes, kutta_status status, const kutta_error *err)
 {
-    for (size_t i = 0; i < notes->count; i++) {
-        const struct note *note = &notes->items[i];
-        const char *lead = note->is_warning ? "kutta: warning: " : "kutta: note: ";
-        fprintf(stderr, "%s%s\n", note->is_located ? "" : lead, note->message);
-    }
-    if (status != KUTTA_OK && *err->message)
-        fprintf(stderr, "%s%s\n", err->line ? "" : "kutta: error: ", err->message);
+    struct text text = {0};
+    notes_describe(&text, notes, status, err);
+    fputs(text.failed ? "kutta: error: out of memory\n" : text_string(&text), stderr);
+    text_free(&text);
 }
 
 static kutta_status describe(enum intent intent, const struct request *request, kutta_error *err)

@@ -98,7 +98,7 @@ const struct option options[] = {
     {"--engine", NULL, OPTION_CHOICE, TAKES_MODEL, MEMBER(engine), CHOICES(engines),
      .help = "Interpret the model or compile it; auto compiles when that pays. The numbers are the "
              "same."},
-    {"--threads", "N", OPTION_COUNT, TAKES_MODEL, MEMBER(threads), .limit = 4096,
+    {"--threads", "N", OPTION_COUNT, TAKES_MODEL | TAKES_THREADS, MEMBER(threads), .limit = 4096,
      .help = "Use at most N threads (default: all cores)."},
     {0},
 };

@@ -22,6 +22,7 @@ struct option {
     const char *const *choices; /* some may be NULL */
     int limit;                  /* the largest count, or the number of choices */
     bool is_of_figure;          /* `member` is in struct figure_request instead */
+    bool is_input;              /* a FILE that is read; any other FILE or PATH is written */
     const char *help;
 };
 

@@ -9,8 +9,8 @@
 
 /* Names that are reserved for later versions. */
 static const char *const planned_commands[] = {
-    "order",  "precision", "stability", "sweep", "lyapunov", "section",
-    "forces", "fit",       "field",     "plot",  "study",
+    "order",   "precision", "stability", "sweep", "lyapunov",
+    "section", "forces",    "fit",       "field", "plot",
 };
 static const char *const planned_options[] = {
     "--no-check", "--events",
@@ -225,13 +225,9 @@ static kutta_status read_rest(struct parser *parser, kutta_error *err)
 
 static enum format implied_format(const struct request *request)
 {
-    static const char *const extensions[] = {
-        [FORMAT_CSV] = ".csv",   [FORMAT_JSON] = ".json", [FORMAT_TEXT] = ".txt",
-        [FORMAT_LATEX] = ".tex", [FORMAT_C] = ".c",
-    };
-    for (size_t i = FORMAT_CSV; request->output && i < COUNT_OF(extensions); i++)
+    for (size_t i = FORMAT_CSV; request->output && i <= FORMAT_C; i++)
         if ((request->command->formats & FORMAT_BIT(i)) &&
-            string_ends_with(request->output, extensions[i]))
+            string_ends_with(request->output, format_extension((enum format)i)))
             return (enum format)i;
     return request->command->default_format;
 }
@@ -273,10 +269,39 @@ static bool asks_for_help(const char *const arguments[], size_t count)
     return count == 0 || is_among("--help", arguments, count) || is_among("-h", arguments, count);
 }
 
+static kutta_status parse_job(struct arena *arena, const char *const arguments[], size_t count,
+                              struct request *request, kutta_error *err)
+{
+    enum intent intent;
+    const kutta_status status = parse_arguments(arena, arguments, count, &intent, request, err);
+    return status == KUTTA_OK && intent != INTENT_RUN
+               ? fail_input(err, "help and the version are not jobs")
+               : status;
+}
+
+static struct option_facts describe_option(const char *name)
+{
+    const struct option *option = options;
+    while (option->name && strcmp(option->name, name) != 0)
+        option++;
+    const bool is_path =
+        option->value && (strcmp(option->value, "PATH") == 0 || strstr(option->value, "FILE"));
+    return (struct option_facts){
+        .sets = option->set,
+        .is_flag = option->name && option->kind == OPTION_FLAG,
+        .is_repeatable = option->kind == OPTION_REPEATED,
+        .is_input = option->is_input,
+        .is_output = is_path && !option->is_input,
+        .leader = option->is_of_figure && option->set != TAKES_PLOT ? "--plot" : NULL,
+    };
+}
+
 kutta_status parse_arguments(struct arena *arena, const char *const arguments[], size_t count,
                              enum intent *intent, struct request *request, kutta_error *err)
 {
-    *request = (struct request){.command_line = quoted_command_line(arena, arguments, count)};
+    static const struct grammar grammar = {parse_job, describe_option};
+    *request = (struct request){.command_line = quoted_command_line(arena, arguments, count),
+                                .grammar = &grammar};
     struct parser parser = {arena, arguments, arguments + count, request};
     const bool says_help = count > 0 && strcmp(arguments[0], "help") == 0;
     parser.next += says_help;

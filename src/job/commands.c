@@ -2,8 +2,17 @@
 #include "job/job.h"
 
 const struct command *const commands[] = {
-    &run_command,    &show_command, &compare_command, &animate_command, &methods_command,
-    &models_command, NULL,
+    &run_command,   &show_command,    &compare_command, &animate_command,
+    &study_command, &methods_command, &models_command,  NULL,
 };
 
 const char program_version[] = "kutta " PACKAGE_VERSION;
+
+const char *format_extension(enum format format)
+{
+    static const char *const extensions[] = {
+        [FORMAT_NONE] = ".txt", [FORMAT_CSV] = ".csv",   [FORMAT_JSON] = ".json",
+        [FORMAT_TEXT] = ".txt", [FORMAT_LATEX] = ".tex", [FORMAT_C] = ".c",
+    };
+    return extensions[format];
+}

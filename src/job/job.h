@@ -19,6 +19,9 @@ enum format {
     (FORMAT_BIT(FORMAT_CSV) | FORMAT_BIT(FORMAT_JSON) | FORMAT_BIT(FORMAT_TEXT) |                  \
      FORMAT_BIT(FORMAT_LATEX))
 
+/* As ".csv"; ".txt" for FORMAT_NONE. */
+const char *format_extension(enum format format);
+
 enum form { FORM_NONLINEAR, FORM_LINEAR, FORM_ANALYTIC, FORM_EXACT };
 
 /* A --plot and the figure options after it; figures.h reads them. */
@@ -36,6 +39,7 @@ struct request {
     const struct command *command;
     const char *argument;     /* MODEL or NAME */
     const char *command_line; /* as typed, quoted for a shell */
+    const struct grammar *grammar;
 
     struct words set, vary, about; /* each is NAME=... */
     const char *to, *after, *every, *at;
@@ -70,11 +74,28 @@ enum option_set {
     TAKES_SHAPE = 1 << 10, /* --columns, --degrees, --wrap, --wide */
     TAKES_EVERY = 1 << 11, /* --every */
 
+    TAKES_THREADS = 1 << 27, /* --threads, for a command without a model */
+
     TAKES_PLOT = 1 << 28, /* --plot */
     TAKES_AXES = 1 << 29, /* --x, --y, --z */
     TAKES_LOOK = 1 << 30, /* --log, --xrange, --yrange, --size, --title, the labels, --legend */
 };
 #define TAKES_FIGURES (TAKES_PLOT | TAKES_AXES | TAKES_LOOK)
+
+/* What a study needs to know of an option; zero for one that does not exist. */
+struct option_facts {
+    unsigned sets;
+    bool is_flag, is_repeatable;
+    bool is_input, is_output; /* its value is a path */
+    const char *leader;       /* the option that it belongs to, or NULL */
+};
+
+/* The parser that made a request, for a command that makes more of them. */
+struct grammar {
+    kutta_status (*parse)(struct arena *arena, const char *const arguments[], size_t count,
+                          struct request *request, kutta_error *err);
+    struct option_facts (*describe)(const char *option);
+};
 
 struct example {
     const char *arguments; /* what follows "kutta COMMAND " */
@@ -94,6 +115,9 @@ struct command {
 
     /* Writes its result through destination.h. The program prints the notes and the error. */
     kutta_status (*run)(const struct request *request, struct notes *notes, kutta_error *err);
+    /* Optional: refuses what `run` would, as far as can be known without computing or writing. A
+     * study asks before it starts; it checks the model, --set and the solver's options anyway. */
+    kutta_status (*check)(const struct request *request, kutta_error *err);
 };
 
 /* Each is defined in the file of its name. */
@@ -101,6 +125,7 @@ extern const struct command run_command;
 extern const struct command show_command;
 extern const struct command compare_command;
 extern const struct command animate_command;
+extern const struct command study_command;
 extern const struct command methods_command;
 extern const struct command models_command;
 

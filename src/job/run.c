@@ -79,6 +79,14 @@ static kutta_status run(const struct request *request, struct notes *notes, kutt
     return status;
 }
 
+static kutta_status check(const struct request *request, kutta_error *err)
+{
+    struct curves curves;
+    const kutta_status status = curves_prepare(&curves, request, NULL, err);
+    curves_free(&curves);
+    return status;
+}
+
 const struct command run_command = {
     .name = "run",
     .argument = "MODEL",
@@ -103,4 +111,5 @@ const struct command run_command = {
     .formats = TABLE_FORMATS,
     .default_format = FORMAT_CSV,
     .run = run,
+    .check = check,
 };

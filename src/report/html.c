@@ -44,6 +44,12 @@ static const char style_sheet[] =
     "dl{display:grid;grid-template-columns:fit-content(40%) minmax(0,1fr);gap:.3rem 1.5rem;"
     "font-size:.9rem}dt{color:var(--soft)}dd{margin:0}\n"
     "code{font:.88rem ui-monospace,'DejaVu Sans Mono',monospace;white-space:pre-wrap}\n"
+    "h3{font-size:1rem;margin:1.75rem 0 .5rem}\n"
+    "pre{font:.8rem/1.45 ui-monospace,'DejaVu Sans Mono',monospace;background:var(--wash);"
+    "margin:0;padding:.7rem 1rem;overflow-x:auto}\n"
+    ".messages{white-space:pre-wrap;border-left:4px solid #e69f00}\n"
+    ".command{color:var(--soft)}.command code{font-size:.8rem}\n"
+    ".trouble{color:#b3400b;font-weight:600}.contents{margin:1.5rem 0}\n"
     "@media print{main{padding:0}figure{break-inside:avoid}figcaption a{display:none}}\n";
 
 void html_element(struct text *out, const char *opening, const char *phrase)
@@ -66,6 +72,16 @@ void html_open(struct text *out, const char *title, const char *subtitle)
         html_element(out, "p class=\"subtitle\"", subtitle);
     text_add_char(out, '\n');
     text_free(&plain);
+}
+
+void html_provenance(struct text *out, const char *command, const char *version,
+                     const char *settings)
+{
+    text_add(out, HTML_PROVENANCE "\n<dl>\n<dt>Command</dt><dd>");
+    html_element(out, "code", command);
+    text_add(out, "</dd>\n<dt>Version</dt>");
+    html_element(out, "dd", version);
+    text_printf(out, "\n%s</dl>\n", settings);
 }
 
 void html_close(struct text *out)

@@ -8,6 +8,11 @@
 void html_open(struct text *out, const char *title, const char *subtitle);
 void html_close(struct text *out);
 
+/* Adds the page's last part. `settings` is more of its list, in HTML. */
+#define HTML_PROVENANCE "<h2>How this was made</h2>"
+void html_provenance(struct text *out, const char *command, const char *version,
+                     const char *settings);
+
 /* Adds <OPENING>phrase</TAG>, where the opening is a tag and perhaps attributes. */
 void html_element(struct text *out, const char *opening, const char *phrase);
 

@@ -6,13 +6,14 @@
 #include "report/table_writer.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* The files that one figure is. */
 struct plot_files {
     const char *folder, *stem;
     enum image_format format;
-    const char *script, *data, *images[2];
+    const char *script, *data, *images[3];
     size_t image_count;
 };
 
@@ -187,6 +188,17 @@ static void write_points(struct text *out, const struct figure *figure)
     table_writer_close(&writer, NULL);
 }
 
+/* Returns whether the figure gets one. It never takes the place of another figure. */
+static bool add_preview(struct plot_files *files, struct arena *arena, const char *path)
+{
+    const char *preview = arena_printf(arena, "%s.png", files->stem);
+    if (!getenv(PLOT_PREVIEW_VARIABLE) || files->format == IMAGE_PNG ||
+        files->format == IMAGE_SVG || file_exists(path_beside(arena, path, preview)))
+        return false;
+    files->images[files->image_count++] = preview;
+    return true;
+}
+
 kutta_status plot_write(const char *path, const struct figure *figure,
                         const struct output_context *context, kutta_error *err)
 {
@@ -196,8 +208,11 @@ kutta_status plot_write(const char *path, const struct figure *figure,
     kutta_status status = name_files(&files, &arena, path, err);
     if (status == KUTTA_OK)
         status = check_log_axes(figure, context->notes, err);
-    if (status == KUTTA_OK)
-        status = script_write(&script, figure, files.stem, &files.format, 1, err);
+    if (status == KUTTA_OK) {
+        const enum image_format formats[] = {files.format, IMAGE_PNG};
+        const size_t count = add_preview(&files, &arena, path) ? 2 : 1;
+        status = script_write(&script, figure, files.stem, formats, count, err);
+    }
     if (status == KUTTA_OK) {
         struct stage stage;
         stage_open(&stage, files.folder, *context);

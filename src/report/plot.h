@@ -10,6 +10,10 @@
 kutta_status plot_check_paths(const char *const *paths, size_t count,
                               const struct output_context *context, kutta_error *err);
 
+/* With this in the environment, a figure that a browser cannot show also gets a FILE.png. A study
+ * sets it for its jobs, whichever command draws. */
+#define PLOT_PREVIEW_VARIABLE "KUTTA_PREVIEW"
+
 /* Draws FILE.EXT, with the script FILE.gp and every point in FILE.plot.csv beside it; FILE.tex also
  * has the FILE.pdf that it includes. A missing folder is created. Without gnuplot only the script
  * and the data are written, with a note. A failure leaves earlier files as they were.

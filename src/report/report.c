@@ -189,11 +189,8 @@ kutta_status report_finish(struct report *report, kutta_error *err)
     enter_group(report, NO_GROUP);
     if (report->files.length)
         text_printf(page, "<h2>Data</h2>\n<dl>\n%s</dl>\n", text_string(&report->files));
-    text_add(page, "<h2>How this was made</h2>\n<dl>\n<dt>Command</dt><dd>");
-    html_element(page, "code", report->header.command);
-    text_add(page, "</dd>\n<dt>Version</dt>");
-    html_element(page, "dd", report->header.version);
-    text_printf(page, "\n%s</dl>\n", text_string(&report->settings));
+    html_provenance(page, report->header.command, report->header.version,
+                    text_string(&report->settings));
     html_close(page);
     page->failed |= report->files.failed || report->settings.failed;
     stage_write(&report->stage, "index.html", page);
