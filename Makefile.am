@@ -174,6 +174,8 @@ libcore_la_SOURCES += \
 	src/analysis/matrix.c src/analysis/matrix.h \
 	src/analysis/modes.c src/analysis/modes.h \
 	src/analysis/numeral.c src/analysis/numeral.h \
+	src/analysis/quadratic.c src/analysis/quadratic.h \
+	src/analysis/terms.c src/analysis/terms.h \
 	src/analysis/parting.c src/analysis/parting.h \
 	src/analysis/reference.c src/analysis/reference.h \
 	src/analysis/settle.c src/analysis/settle.h \

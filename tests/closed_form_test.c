@@ -138,14 +138,41 @@ static const char *numeral_text(double value)
 
 static void numbers_are_exact_only_where_they_are_such(void)
 {
-    static const char *const numerals[] = {
-        "0",    "-7",      "3/4",        "2/sqrt(3)", "3*sqrt(11)/10", "2*pi/3",   "9.81",
-        "0.04", "3.14159", "1.41421356", "-pi",       "22/7",          "0.333333", "30000000"};
+    static const char *const numerals[] = {"0",
+                                           "-7",
+                                           "3/4",
+                                           "2/sqrt(3)",
+                                           "3*sqrt(11)/10",
+                                           "2*pi/3",
+                                           "9.81",
+                                           "0.04",
+                                           "3.14159",
+                                           "1.41421356",
+                                           "-pi",
+                                           "22/7",
+                                           "0.333333",
+                                           "30000000",
+                                           "(1 + sqrt(5))/2",
+                                           "(sqrt(5) - 1)/2",
+                                           "3 - 2*sqrt(2)",
+                                           "-(2 + sqrt(3))",
+                                           "sqrt(2 - sqrt(2))",
+                                           "(5 - sqrt(5))/10",
+                                           "-sqrt((5 + sqrt(5))/2)"};
     for (size_t i = 0; i < COUNT_OF(numerals); i++) {
         const char *text = numeral_text(read_at(numerals[i], 0));
         check(strcmp(text, numerals[i]) == 0, "%s became %s", numerals[i], text);
     }
     uint64_t seed = 1;
+    for (int i = 0; i < 2000; i++) {
+        const double p = floor(random_between(&seed, -8, 9)),
+                     q = floor(random_between(&seed, 1, 4));
+        const double d = floor(random_between(&seed, 1, 9)), c = (double[]){2, 3, 5, 6, 7}[i % 5];
+        const double surd = (p + q * sqrt(c)) / d, value = i % 2 ? surd : sqrt(fabs(surd));
+        const char *text = numeral_text(value);
+        check(strstr(text, "sqrt") || (p == 0 && i % 2 == 0), "%.17g became %s", value, text);
+        check_near(read_at(text, 0), value, 1e-9, text);
+    }
     for (int i = 0; i < 5000; i++) {
         const double value = exp(random_between(&seed, -8, 8));
         check(numeral_of(value, NUMERAL_DIGITS).digits != 0, "%.17g passed as exact", value);

@@ -247,6 +247,46 @@ static void the_step_and_the_tolerance_choose_how_methods_run(void)
     }
 }
 
+static void stiffness_is_seen_where_an_explicit_method_still_gets_through(void)
+{
+    /* rk8pd is stable up to a step of about 5/5000, so it needs 1,000. */
+    const char *model = "x' = -5000*(x - y)\ny' = -y\nx(0) = 1, y(0) = 1\n";
+    check_contains(compared_model(model, "--to 1 --methods rk8pd"), "The model is stiff");
+}
+
+static void the_errors_of_a_runaway_are_relative(void)
+{
+    check_contains(compared_model("x' = x - x^3\nx(0) = 0.1\nequilibrium x = 0\n",
+                                  "--to 50 --methods rk4 --step 0.05"),
+                   "errors are relative");
+    const struct table summary = report_csv("summary");
+    /* Each step of rk4 multiplies by the first five terms of exp(h). */
+    const double h = 0.05, growth = 1 + h * (1 + h / 2 * (1 + h / 3 * (1 + h / 4)));
+    check_near(cell(&summary, 0, "error"), 1 - pow(growth / exp(h), 1000), 1e-11, "rk4's error");
+    check_contains(cell_text(&summary, 0, "measure"), "relative");
+    check_contains(cell_text(&summary, 1, "measure"), "absolute");
+}
+
+static void an_invariant_that_does_not_hold_is_left_out(void)
+{
+    const char *model = "param b = 0.3\ncoord q\nlagrangian q'^2/2 + cos(q)\nforce q = -b*q'\n"
+                        "q(0) = 1, q'(0) = 0\n";
+    check(!strstr(compared_model(model, "--to 1 --methods rk4"), "Drift"), "a column of drift");
+    check(!file_exists("out/drift.gp"), "a figure of drift");
+    check_contains(compared_model(model, "--to 1 --methods rk4 --set b=0"), "Drift");
+
+    compared_model(arena_printf(test_arena(), "%sinvariant clock = t\n", model),
+                   "--to 1 --methods rk4");
+    const struct table summary = report_csv("summary");
+    check_near(cell(&summary, 1, "drift"), 1, 1e-12, "the drift of the one that has a value");
+}
+
+static void a_curve_that_lingers_at_zero_is_clear_of_the_axis(void)
+{
+    compared_model("x' = -x\nx(0) = 1\n", "--to 30 --methods rk8pd");
+    check_contains(file_text("out/motion.gp"), "set yrange [-0.07");
+}
+
 static void wrong_requests_are_refused(void)
 {
     check_refused(kutta("compare pendulum --methods rk4,rkf54"), "rkf45");
@@ -277,6 +317,10 @@ int main(void)
         TEST(a_run_may_go_backwards),
         TEST(many_states_get_a_few_panels),
         TEST(the_step_and_the_tolerance_choose_how_methods_run),
+        TEST(stiffness_is_seen_where_an_explicit_method_still_gets_through),
+        TEST(the_errors_of_a_runaway_are_relative),
+        TEST(an_invariant_that_does_not_hold_is_left_out),
+        TEST(a_curve_that_lingers_at_zero_is_clear_of_the_axis),
         TEST(wrong_requests_are_refused),
     };
     return tap_run(tests, COUNT_OF(tests));

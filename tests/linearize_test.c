@@ -59,7 +59,7 @@ static void without_an_equilibrium_it_stays_at_the_start_and_warns(void)
 {
     static const char *const models[] = {
         "kepler",
-        "y'' = -9.81; y(0) = 10, y'(0) = 1",
+        "y'' = -1/y^2; y(0) = 10, y'(0) = 1",
         "x' = exp(-x); x(0) = 1",
         "x'' = exp(-x^2); x(0) = 1, x'(0) = 0",
         "x' = 1 + x^2; x(0) = 1",

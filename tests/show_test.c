@@ -45,6 +45,44 @@ static void a_missing_part_says_why_and_the_rest_carries_on(void)
     check_contains(text, "its Jacobian is not finite");
 }
 
+static void only_a_nonlinear_model_is_warned_of_a_missing_equilibrium(void)
+{
+    static const struct {
+        const char *force;
+        bool is_linear;
+    } cases[] = {{"0", true},
+                 {"-tanh(t)^2", true},
+                 {"-c*x'^2", true},
+                 {"-x'^2/x^9", false},
+                 {"if(x < -1e9, -1, 0)", false}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        write_file("m.model", arena_printf(test_arena(),
+                                           "param c = 0\nx'' = -9.81 + %s\nx(0) = 1, x'(0) = 0\n",
+                                           cases[i].force));
+        const struct outcome outcome = kutta("show m.model");
+        check_status(outcome, 0);
+        check(!strstr(outcome.err, "not an equilibrium") == cases[i].is_linear, "%s: %s",
+              cases[i].force, outcome.err);
+    }
+}
+
+static void formulas_read_as_in_a_textbook(void)
+{
+    static const char *const cases[][2] = {
+        {"2*x'' + 8*x = 6*tanh(3*t)", "x'' + 4*x = 3*tanh(3*t)\n"},
+        {"2*x'' + 8*x = 4*(t > 1) - 2*(1 - (t > 1)) + 2", "x'' + 4*x = 3*(1 < t)\n"},
+        {"x'' + sin(x) = tanh(t)\nequilibrium x = pi", "x'' - (x - pi) = tanh(t)\n"},
+        {"2*x'' + (4 - 6*cos(t))*sin(x) = 0", "x'' = -(2 - 3*cos(t))*x\n"},
+        {"x'' + (2 + sqrt(2))*x = 0", "x'' + (2 + sqrt(2))*x = 0\n"},
+        {"x'' + (2 + sqrt(2))*x = 0", "x = cos(sqrt(2 + sqrt(2))*t)\n"},
+        {"x'' + 4*x' + x = 0", "x = (3 + 2*sqrt(3))/6*exp(-(2 - sqrt(3))*t) - (2*sqrt(3) - 3)/6*"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        write_file("m.model", arena_printf(test_arena(), "%s\nx(0) = 1, x'(0) = 0\n", cases[i][0]));
+        check_contains(shown("m.model"), cases[i][1]);
+    }
+}
+
 static void json_has_the_numbers_and_the_reasons(void)
 {
     const char *text = shown("lorenz --format json");
@@ -103,6 +141,8 @@ int main(void)
         TEST(the_double_pendulum_gives_the_papers_equations),
         TEST(options_move_the_point_and_the_parameters),
         TEST(a_missing_part_says_why_and_the_rest_carries_on),
+        TEST(only_a_nonlinear_model_is_warned_of_a_missing_equilibrium),
+        TEST(formulas_read_as_in_a_textbook),
         TEST(json_has_the_numbers_and_the_reasons),
         TEST(a_large_model_is_cut_short),
         TEST(the_c_module_has_the_same_closed_form),

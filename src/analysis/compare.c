@@ -1,5 +1,6 @@
 #include "analysis/compare.h"
 
+#include "analysis/matrix.h"
 #include "base/number.h"
 
 #include <string.h>
@@ -7,6 +8,7 @@
 
 /* Rows and steps are dear when there are many states, so such models get fewer of both. */
 enum { MANY_STATES = 20, FEW_ROWS = 250, USUAL_ROWS = 1000, MOST_ROWS = 10000 };
+enum { ROW_WORK_LIMIT = 2500000 };
 enum { USUAL_STEPS = 2000, SMALL_BUDGET = 20000, USUAL_BUDGET = 100000, CELL_LIMIT = 5000000 };
 
 /* The largest of 1, 2 and 5 times a power of ten that is no more than `limit`. */
@@ -72,7 +74,10 @@ static kutta_status choose_times(struct comparison *comparison, const struct val
     const size_t least = states > MANY_STATES ? FEW_ROWS : USUAL_ROWS;
     if (survey->onset > 0)
         return space_times_by_decades(comparison, survey->onset, values_to(values), least, err);
-    const double most = fmin(MOST_ROWS, CELL_LIMIT / (3.0 * (double)(1 + states)));
+    /* An implicit method solves dense equations for each row. */
+    const double affordable = fmax(USUAL_ROWS, ROW_WORK_LIMIT / pow((double)states, 2));
+    const double most =
+        fmin(fmin(MOST_ROWS, affordable), CELL_LIMIT / (3.0 * (double)(1 + states)));
     const double rows = fmin(most, fmax((double)least, 3 * (double)survey->run.work.steps));
     return space_times_evenly(comparison, values, round_spacing(span_length(values) / rows), err);
 }
@@ -162,6 +167,32 @@ static kutta_status solve_references(struct comparison *comparison, struct notes
     return reference_solve(nonlinear, comparison->times, notes, err);
 }
 
+static double row_size(const struct table *rows, size_t row)
+{
+    return vector_largest(rows->numbers + row * rows->column_count + 1, rows->column_count - 1);
+}
+
+double form_size(const struct compared_form *form)
+{
+    double size = 0;
+    for (size_t row = 0; row < form->reference.rows.row_count; row++)
+        size = fmax(size, row_size(&form->reference.rows, row));
+    return size;
+}
+
+/* The absolute error of a motion that runs away says how far it ran, and little of the method. */
+static void choose_error_measure(struct comparison *comparison)
+{
+    struct compared_form *linear = &comparison->linear, *nonlinear = &comparison->nonlinear;
+    if (comparison_has_two_forms(comparison)) {
+        linear->has_relative_errors = form_size(linear) > 1e3 * form_size(nonlinear);
+    } else if (comparison->is_linear && comparison->linearization->is_unstable) {
+        const double start = row_size(&linear->reference.rows, 0);
+        linear->has_relative_errors = form_size(linear) > 1e6 * (start > 0 ? start : 1);
+        nonlinear->has_relative_errors = linear->has_relative_errors;
+    }
+}
+
 /* ---- The trials */
 
 static struct solve_options trial_options(const struct comparison *comparison,
@@ -231,27 +262,30 @@ static kutta_status time_trial(const struct reference *reference, struct solve_o
     return status;
 }
 
-static void measure_errors(const struct reference *reference, struct trial *trial)
+static void measure_errors(const struct compared_form *form, struct trial *trial)
 {
+    const struct reference *reference = &form->reference;
     trial->error_count = trial->rows.row_count < reference->trusted_rows ? trial->rows.row_count
                                                                          : reference->trusted_rows;
-    for (size_t i = 0; i < reference->module->state_count; i++) {
-        const bool is_rate = state_is_rate(reference->module, i);
-        double *largest = is_rate ? &trial->rate_error : &trial->error;
-        for (size_t row = 0; row < trial->error_count; row++) {
+    double size = 0;
+    for (size_t row = 0; row < trial->error_count; row++) {
+        size = fmax(size, row_size(&reference->rows, row));
+        const double unit = form->has_relative_errors && size > 0 ? size : 1;
+        for (size_t i = 0; i < reference->module->state_count; i++) {
             const double error =
-                fabs(row_state(&trial->rows, row, i) - row_state(&reference->rows, row, i));
+                fabs(row_state(&trial->rows, row, i) - row_state(&reference->rows, row, i)) / unit;
+            double *largest =
+                state_is_rate(reference->module, i) ? &trial->rate_error : &trial->errors[row];
             *largest = fmax(*largest, error);
-            if (!is_rate)
-                trial->errors[row] = fmax(trial->errors[row], error);
         }
+        trial->error = fmax(trial->error, trial->errors[row]);
     }
 }
 
-static kutta_status run_trial(const struct reference *reference,
-                              const struct solve_options *options, struct trial *trial,
-                              kutta_error *err)
+static kutta_status run_trial(const struct compared_form *form, const struct solve_options *options,
+                              struct trial *trial, kutta_error *err)
 {
+    const struct reference *reference = &form->reference;
     const double started = seconds_now();
     const kutta_status status = solve_as_far_as_possible(reference->module, reference->values,
                                                          options, &trial->rows, &trial->run, err);
@@ -261,8 +295,8 @@ static kutta_status run_trial(const struct reference *reference,
     trial->errors = ARENA_NEW(&trial->rows.arena, double, trial->rows.row_count + 1);
     if (!trial->errors)
         return fail_memory(err);
-    measure_errors(reference, trial);
-    return trial_failed(trial) ? KUTTA_OK : time_trial(reference, *options, trial, err);
+    measure_errors(form, trial);
+    return KUTTA_OK;
 }
 
 static kutta_status run_trials(struct comparison *comparison, struct compared_form *form,
@@ -274,9 +308,40 @@ static kutta_status run_trials(struct comparison *comparison, struct compared_fo
     for (size_t i = 0; status == KUTTA_OK && i < given->method_count; i++) {
         struct solve_options options = trial_options(comparison, given, given->methods[i]);
         options.columns = columns;
-        status = run_trial(&form->reference, &options, &form->trials[i], err);
+        status = run_trial(form, &options, &form->trials[i], err);
     }
     return status;
+}
+
+/* It comes last, when a model that is worth compiling has been compiled. */
+static kutta_status time_trials(const struct comparison *comparison,
+                                const struct compare_options *given, kutta_error *err)
+{
+    const struct compared_form *forms[] = {&comparison->linear, &comparison->nonlinear};
+    kutta_status status = KUTTA_OK;
+    module_keep_engine(comparison->module);
+    for (size_t k = 0; k < COUNT_OF(forms); k++)
+        for (size_t i = 0; status == KUTTA_OK && forms[k]->trials && i < given->method_count; i++)
+            if (!trial_failed(&forms[k]->trials[i]))
+                status = time_trial(&forms[k]->reference,
+                                    trial_options(comparison, given, given->methods[i]),
+                                    &forms[k]->trials[i], err);
+    return status;
+}
+
+/* An invariant that does not hold for these parameters is NaN from the start. */
+static void list_invariants(struct comparison *comparison)
+{
+    const struct module *module = comparison->module;
+    comparison->invariants = ARENA_NEW(&comparison->arena, size_t, module->invariant_count + 1);
+    for (size_t i = 0; comparison->invariants && i < module->invariant_count; i++)
+        for (size_t k = 0; k < comparison->method_count; k++) {
+            const struct trial *trial = &comparison->nonlinear.trials[k];
+            if (trial->rows.row_count > 0 && trial_drift(module, trial, i, 0) == 0) {
+                comparison->invariants[comparison->invariant_count++] = i;
+                break;
+            }
+        }
 }
 
 kutta_status compare(const struct module *module, const struct values *values,
@@ -309,13 +374,19 @@ kutta_status compare(const struct module *module, const struct values *values,
                       nonlinear->reference.reason);
     if (status == KUTTA_OK)
         status = reference_trace(&nonlinear->reference, &comparison->trace, err);
-    if (status == KUTTA_OK)
+    if (status == KUTTA_OK) {
+        choose_error_measure(comparison);
         status = run_trials(comparison, nonlinear, options, MODULE_INVARIANTS, err);
+    }
     if (status == KUTTA_OK && comparison->linearization)
         status = run_trials(comparison, linear, options, 0, err);
     if (status == KUTTA_OK && comparison_has_two_forms(comparison))
         status = parting_find(comparison->linearization, &linear->reference, &nonlinear->reference,
                               fine_times, &comparison->parting, err);
+    if (status == KUTTA_OK) {
+        list_invariants(comparison);
+        status = time_trials(comparison, options, err);
+    }
     return status == KUTTA_OK && comparison->arena.failed ? fail_memory(err) : status;
 }
 

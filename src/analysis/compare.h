@@ -26,7 +26,8 @@ struct trial {
 
 struct compared_form {
     struct reference reference;
-    struct trial *trials; /* one for each method; NULL if there is no such form */
+    struct trial *trials;     /* one for each method; NULL if there is no such form */
+    bool has_relative_errors; /* the motion runs away, so they are shares of its size so far */
 };
 
 struct comparison {
@@ -44,6 +45,8 @@ struct comparison {
     struct compared_form linear, nonlinear;
     struct table trace;     /* of the nonlinear motion, if the rows are too coarse to draw it */
     struct parting parting; /* if there are two forms */
+    size_t *invariants;     /* those of the module's that hold for these values */
+    size_t invariant_count;
 };
 
 /* Neither a method that fails nor a missing linearization is a failure. The module and the values
@@ -63,6 +66,9 @@ static inline bool trial_failed(const struct trial *trial)
 {
     return trial->run.reason[0] != '\0';
 }
+
+/* The largest magnitude of any state. */
+double form_size(const struct compared_form *form);
 
 /* The most accurate of those that reached the end, or NULL. */
 const struct trial *comparison_best(const struct comparison *comparison,

@@ -137,6 +137,18 @@ static bool keeps_constant_terms(const struct walk *walk, struct expr_node node)
     return node.op == OP_ADD || node.op == OP_SUB || node.op == OP_NEG || node.op == OP_MUL;
 }
 
+static expr rebuild(struct graph *graph, const struct walk *walk, size_t position,
+                    const expr rebuilt[])
+{
+    const struct expr_node node = walk->nodes[position];
+    if (expr_ops[node.op].arity == 0)
+        return walk->ids[position];
+    expr args[3] = {EXPR_NONE, EXPR_NONE, EXPR_NONE};
+    for (int k = 0; k < expr_ops[node.op].arity; k++)
+        args[k] = rebuilt[node.args[k]];
+    return expr_make(graph, (enum expr_op)node.op, args[0], args[1], args[2]);
+}
+
 static expr without_forcing(struct graph *graph, const struct walk *walk, size_t position,
                             struct signal signal, const expr rebuilt[])
 {
@@ -147,10 +159,7 @@ static expr without_forcing(struct graph *graph, const struct walk *walk, size_t
         return expr_number(graph, signal_constant_term(signal));
     if (!(node.uses & EXPR_GROUP_BIT(GROUP_STATE)) && !keeps_constant_terms(walk, node))
         return EXPR_ZERO;
-    expr args[3] = {EXPR_NONE, EXPR_NONE, EXPR_NONE};
-    for (int k = 0; k < expr_ops[node.op].arity; k++)
-        args[k] = rebuilt[node.args[k]];
-    return expr_make(graph, (enum expr_op)node.op, args[0], args[1], args[2]);
+    return rebuild(graph, walk, position, rebuilt);
 }
 
 expr *forcing_leave_out(struct arena *arena, const struct model *model, const struct values *values)
@@ -171,4 +180,70 @@ expr *forcing_leave_out(struct arena *arena, const struct model *model, const st
     walk_free(&walk);
     arena_free(&scratch);
     return graph_failed(model->graph) ? NULL : rates;
+}
+
+void forcing_put_numbers(const struct linearization *linearization, expr roots[], size_t count)
+{
+    struct graph *graph = linearization->parent->model->graph;
+    struct arena scratch = {0};
+    const struct recogniser recogniser = {&scratch, &linearization->values, linearization->point,
+                                          0};
+    struct walk walk;
+    const struct signal *signals =
+        walk_collect(&walk, graph, roots, count) ? recognise_nodes(&recogniser, &walk) : NULL;
+    expr *rebuilt = signals ? ARENA_NEW(&scratch, expr, walk.count) : NULL;
+    for (size_t i = 0; rebuilt && i < walk.count; i++)
+        rebuilt[i] = signal_is_constant(signals[i])
+                         ? expr_number(graph, signal_constant_term(signals[i]))
+                         : rebuild(graph, &walk, i, rebuilt);
+    for (size_t i = 0; rebuilt && i < count; i++)
+        roots[i] = rebuilt[walk.roots[i]];
+    walk_free(&walk);
+    arena_free(&scratch);
+}
+
+enum { NONLINEAR = 2 };
+
+/* In the states: 0, 1 or NONLINEAR. */
+static int degree_of(struct expr_node node, const int degrees[], const struct signal signals[])
+{
+    if (node.op == OP_SYMBOL)
+        return node.group == GROUP_STATE;
+    int of[3] = {0}, highest = 0;
+    bool has_zero = false;
+    for (int k = 0; k < expr_ops[node.op].arity; k++) {
+        const struct signal signal = signals[node.args[k]];
+        of[k] = degrees[node.args[k]];
+        highest = of[k] > highest ? of[k] : highest;
+        has_zero |= !signal.is_unknown && signal.count == 0;
+    }
+    switch (node.op) {
+    case OP_ADD:
+    case OP_SUB:
+    case OP_NEG: return highest;
+    case OP_MUL: return has_zero ? 0 : of[0] && of[1] ? NONLINEAR : highest;
+    case OP_DIV: return of[1] ? NONLINEAR : highest;
+    case OP_IF: return of[0] ? NONLINEAR : highest;
+    default: return highest ? NONLINEAR : 0;
+    }
+}
+
+bool rates_are_linear(const struct model *model, const struct values *values)
+{
+    struct arena scratch = {0};
+    const struct recogniser recogniser = {.arena = &scratch, .values = values};
+    struct walk walk;
+    const struct signal *signals =
+        walk_collect(&walk, model->graph, model->rates, model->state_count)
+            ? recognise_nodes(&recogniser, &walk)
+            : NULL;
+    int *degrees = signals ? ARENA_NEW(&scratch, int, walk.count) : NULL;
+    for (size_t i = 0; degrees && i < walk.count; i++)
+        degrees[i] = degree_of(walk.nodes[i], degrees, signals);
+    bool is_linear = degrees != NULL;
+    for (size_t i = 0; is_linear && i < model->state_count; i++)
+        is_linear = degrees[walk.roots[i]] != NONLINEAR;
+    walk_free(&walk);
+    arena_free(&scratch);
+    return is_linear;
 }

@@ -1,4 +1,4 @@
-/* How a model's expressions depend on time. These use the model's graph. */
+/* How a model's expressions depend on time and on the states. These use the model's graph. */
 #ifndef KUTTA_ANALYSIS_FORCING_H
 #define KUTTA_ANALYSIS_FORCING_H
 
@@ -20,5 +20,12 @@ struct signal *forcing_at_point(struct arena *arena, const struct linearization 
  * g + F*cos(w*t) becomes g. NULL when out of memory. */
 expr *forcing_leave_out(struct arena *arena, const struct model *model,
                         const struct values *values);
+
+/* Puts numbers in the roots for all but the time, with the states at the linearization's point. */
+void forcing_put_numbers(const struct linearization *linearization, expr roots[], size_t count);
+
+/* Whether the rates are built from the states by nothing but sums, and factors that hold no state.
+ * A term that a zero parameter switches off does not count. */
+bool rates_are_linear(const struct model *model, const struct values *values);
 
 #endif

@@ -25,7 +25,10 @@ static const char *with_term(struct arena *arena, const char *sum, struct numera
     else if (coefficient.value < 0)
         text_add_char(&out, '-');
     if (!factor || fabs(coefficient.value) != 1) {
+        const bool is_bracketed = numeral_is_sum(coefficient) && (factor || coefficient.value < 0);
+        text_add(&out, is_bracketed ? "(" : "");
         numeral_add(&out, numeral_magnitude(coefficient), "", latex);
+        text_add(&out, is_bracketed ? ")" : "");
         text_add(&out, !factor ? "" : latex ? "\\," : "*");
     }
     text_add(&out, factor ? factor : "");

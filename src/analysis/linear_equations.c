@@ -3,6 +3,7 @@
 #include "analysis/linear_equations.h"
 
 #include "analysis/forcing.h"
+#include "analysis/terms.h"
 #include "base/symbol.h"
 #include "expr/derive.h"
 
@@ -16,7 +17,6 @@ struct writer {
     size_t n, count;
     double *rows; /* count by n: the coefficients of the states' derivatives */
     struct signal *forcing;
-    bool has_signals;        /* J is constant, and all the forcing is known */
     struct formula *offsets; /* y - y* */
     int highest_order;
 };
@@ -29,15 +29,6 @@ static struct numeral numeral(double value)
 static int order_of(const struct writer *w, size_t state)
 {
     return symbol_split(w->module->states[state].name).dots;
-}
-
-static void find_forcing(struct writer *w)
-{
-    const struct linearization *linear = w->linear;
-    w->forcing = forcing_at_point(w->arena, linear, &linear->values, 0);
-    w->has_signals = !linear->is_varying;
-    for (size_t i = 0; w->forcing && i < w->n; i++)
-        w->has_signals &= !w->forcing[i].is_unknown;
 }
 
 /* False unless the model's own rows are constant at the point. */
@@ -110,86 +101,113 @@ static void add_states(const struct writer *w, const double row[], double sign, 
         }
 }
 
+/* Adds scale * e to the terms, with numbers in `e` for all but the time. */
+static bool collect(const struct writer *w, expr e, double scale, struct terms *terms)
+{
+    forcing_put_numbers(w->linear, &e, 1);
+    return terms_add(terms, w->module->model->graph, scale, e);
+}
+
+/* This and the next are false if the result is too long to print. */
+static bool add_terms(const struct writer *w, const struct terms *terms, double scale,
+                      struct formula *sum)
+{
+    for (size_t i = 0; i < terms->count; i++) {
+        const expr e = terms->items[i].factor;
+        struct formula factor = {0};
+        if (e != EXPR_ONE) {
+            factor = formula_of_expression(w->arena, w->module->model, e);
+            if (!factor.text)
+                return false;
+            const enum expr_op op = expr_node(w->module->model->graph, e).op;
+            if (op >= OP_LESS && op < OP_IF)
+                factor = formula_bracket(w->arena, factor);
+        }
+        formula_add_term(w->arena, sum, numeral(scale * terms->items[i].coefficient), factor);
+    }
+    return true;
+}
+
+/* Adds row * f(t, y*). */
+static bool add_forcing(const struct writer *w, const double row[], struct formula *sum)
+{
+    struct signal signal = {0};
+    for (size_t i = 0; i < w->n; i++)
+        if (row[i] != 0)
+            signal = signal_add(w->arena, signal, row[i], w->forcing[i]);
+    if (!signal.is_unknown) {
+        formula_add_signal(w->arena, sum, signal, formula_name(w->arena, w->module->time.name, 0),
+                           NUMERAL_DIGITS);
+        return true;
+    }
+    struct terms terms = {0};
+    for (size_t i = 0; i < w->n; i++)
+        if (row[i] != 0 &&
+            !(w->module->model && collect(w, w->module->model->rates[i], row[i], &terms)))
+            return false;
+    return add_terms(w, &terms, 1, sum);
+}
+
 /* One first-order derivative stands alone on the left. Otherwise only the forcing is on the right.
  */
 static struct formula write_row(const struct writer *w, double row[])
 {
     const size_t main_state = scale_row(row, w->n);
     struct formula left = {0}, right = {0};
-    struct signal forcing = {0};
     size_t derivative_count = 0;
     for (size_t i = 0; i < w->n; i++) {
         if (row[i] == 0)
             continue;
         formula_add_term(w->arena, &left, numeral(row[i]),
                          formula_name(w->arena, w->module->states[i].name, 1));
-        forcing = signal_add(w->arena, forcing, row[i], w->forcing[i]);
         derivative_count++;
     }
     const bool is_solved = derivative_count == 1 && order_of(w, main_state) == 0;
     add_states(w, row, is_solved ? 1 : -1, is_solved ? &right : &left);
-    formula_add_signal(w->arena, &right, forcing, formula_name(w->arena, w->module->time.name, 0),
-                       NUMERAL_DIGITS);
+    if (!add_forcing(w, row, &right))
+        return (struct formula){0};
     return formula_equation(w->arena, formula_or_zero(left), formula_or_zero(right));
 }
 
-static expr put_number(struct graph *graph, expr e, void *context)
+/* Adds (terms) * factor, with brackets only around a sum. */
+static bool add_product(const struct writer *w, const struct terms *terms, struct formula factor,
+                        struct formula *sum)
 {
-    const struct linearization *linear = context;
-    const struct expr_node node = expr_node(graph, e);
-    if (node.op != OP_SYMBOL || node.group == GROUP_TIME)
-        return EXPR_NONE;
-    return expr_number(graph, node.group == GROUP_STATE ? linear->point[node.index]
-                                                        : linear->values.slots[node.index]);
-}
-
-/* Adds e * factor, with numbers in `e` for all but the time. False if it is too long to print. */
-static bool add_expression(const struct writer *w, expr e, struct formula factor,
-                           struct formula *sum)
-{
-    const struct model *model = w->module->model;
-    struct linearization at = *w->linear;
-    expr_rewrite(model->graph, &e, 1, put_number, &at);
-    double value = 1;
-    if (expr_is_number(model->graph, e, &value)) {
-        formula_add_term(w->arena, sum, numeral(value), factor);
+    struct formula product = {0};
+    double coefficient = 1;
+    if (terms->count == 0)
         return true;
+    if (terms->count == 1 || terms->items[0].coefficient < 0)
+        coefficient = terms->count == 1 ? terms->items[0].coefficient : -1;
+    if (terms->count > 1 || terms->items[0].factor != EXPR_ONE) {
+        if (!add_terms(w, terms, 1 / coefficient, &product))
+            return false;
+        if (terms->count > 1)
+            product = formula_bracket(w->arena, product);
+        factor = (struct formula){arena_printf(w->arena, "%s*%s", product.text, factor.text),
+                                  arena_printf(w->arena, "%s\\,%s", product.latex, factor.latex)};
     }
-    if (expr_node(model->graph, e).op == OP_NEG) {
-        e = expr_node(model->graph, e).args[0];
-        value = -1;
-    }
-    const enum expr_op op = expr_node(model->graph, e).op;
-    const bool is_product = (op >= OP_MUL && op <= OP_POW) || op >= OP_IF || op == OP_SYMBOL;
-    struct formula term = formula_of_expression(w->arena, model, e);
-    if (!term.text)
-        return false;
-    if (!is_product)
-        term = formula_bracket(w->arena, term);
-    if (factor.text)
-        term = (struct formula){arena_printf(w->arena, "%s*%s", term.text, factor.text),
-                                arena_printf(w->arena, "%s\\,%s", term.latex, factor.latex)};
-    formula_add_term(w->arena, sum, numeral(value < 0 ? -1 : 1), term);
+    formula_add_term(w->arena, sum, numeral(coefficient), factor);
     return true;
 }
 
-/* For any dependence on time: the solved equation, from the model's own expressions. */
-static struct formula write_expression_row(const struct writer *w, size_t state)
+/* For coefficients that vary: the solved equation, from the model's own expressions. */
+static struct formula write_varying_row(const struct writer *w, double row[])
 {
+    const size_t state = scale_row(row, w->n);
     struct graph *graph = w->module->model->graph;
     const expr rate = w->module->model->rates[state];
     struct formula sum = {0};
-    bool fits = true;
-    for (size_t j = 0; fits && j < w->n; j++)
-        fits = add_expression(w, expr_derive(graph, rate, expr_symbol(graph, GROUP_STATE, j)),
-                              w->offsets[j], &sum);
-    if (w->forcing[state].is_unknown)
-        fits = fits && add_expression(w, rate, (struct formula){0}, &sum);
-    else
-        formula_add_signal(w->arena, &sum, w->forcing[state],
-                           formula_name(w->arena, w->module->time.name, 0), NUMERAL_DIGITS);
+    for (size_t j = 0; j < w->n; j++) {
+        struct terms terms = {0};
+        if (!collect(w, expr_derive(graph, rate, expr_symbol(graph, GROUP_STATE, j)), 1, &terms) ||
+            !add_product(w, &terms, w->offsets[j], &sum))
+            return (struct formula){0};
+    }
+    if (!add_forcing(w, row, &sum))
+        return (struct formula){0};
     return formula_equation(w->arena, formula_name(w->arena, w->module->states[state].name, 1),
-                            fits ? formula_or_zero(sum) : (struct formula){0});
+                            formula_or_zero(sum));
 }
 
 kutta_status linear_equations(struct arena *arena, const struct linearization *linearization,
@@ -207,7 +225,7 @@ kutta_status linear_equations(struct arena *arena, const struct linearization *l
                        .rows = ARENA_NEW(arena, double, n *n),
                        .offsets = ARENA_NEW(arena, struct formula, n)};
     struct formula *equations = ARENA_NEW(arena, struct formula, n);
-    find_forcing(&w);
+    w.forcing = forcing_at_point(arena, linearization, &linearization->values, 0);
     if (arena->failed || !w.forcing)
         return fail_memory(err);
     for (size_t i = 0; i < n; i++) {
@@ -216,12 +234,11 @@ kutta_status linear_equations(struct arena *arena, const struct linearization *l
         if (order_of(&w, i) > w.highest_order)
             w.highest_order = order_of(&w, i);
     }
-    if (!module->model || !w.has_signals || !take_model_rows(&w))
+    if (!module->model || linearization->is_varying || !take_model_rows(&w))
         take_solved_rows(&w);
     for (size_t i = 0; i < w.count; i++) {
         double *row = w.rows + i * n;
-        equations[i] =
-            w.has_signals ? write_row(&w, row) : write_expression_row(&w, scale_row(row, n));
+        equations[i] = linearization->is_varying ? write_varying_row(&w, row) : write_row(&w, row);
         if (!equations[i].text)
             return fail(err, "they are too long to read");
     }

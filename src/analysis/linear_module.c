@@ -10,9 +10,12 @@
 struct linear_module {
     struct module module;
     const struct linearization *linearization;
+    /* The columns of J's entries that are not zero, row by row, and where each row's end. */
+    size_t *columns, *row_ends;
 };
 
 struct binding {
+    const struct linear_module *self;
     const struct linearization *linearization;
     size_t n;
     struct evaluator parent;
@@ -43,8 +46,14 @@ static int rates(double t, const double y[], double dydt[], void *params)
         return status;
     for (size_t i = 0; i < n; i++)
         binding->offset[i] = y[i] - linear->point[i];
-    for (size_t i = 0; i < n; i++)
-        dydt[i] += vector_dot(binding->jacobian + i * n, binding->offset, n);
+    const size_t *columns = binding->self->columns, *row_ends = binding->self->row_ends;
+    for (size_t i = 0, k = 0; i < n; i++) {
+        const double *row = binding->jacobian + i * n;
+        double sum = 0;
+        for (; k < row_ends[i]; k++)
+            sum += row[columns[k]] * binding->offset[columns[k]];
+        dydt[i] += sum;
+    }
     return GSL_SUCCESS;
 }
 
@@ -112,7 +121,8 @@ static kutta_status open_evaluator(const struct module *module, const struct val
     struct binding *binding = malloc(sizeof *binding + (3 + n) * n * sizeof(double));
     if (!binding)
         return fail_memory(err);
-    *binding = (struct binding){.linearization = linear,
+    *binding = (struct binding){.self = (const struct linear_module *)module,
+                                .linearization = linear,
                                 .n = n,
                                 .offset = binding->room,
                                 .earlier = binding->room + n,
@@ -150,9 +160,18 @@ const struct module *linear_module_new(struct linearization *linearization)
     static const struct module_ops ops = {
         .resolve = resolve, .open = open_evaluator, .destroy = destroy};
     struct linear_module *linear = ARENA_NEW(&linearization->arena, struct linear_module, 1);
-    if (!linear)
+    const size_t n = linearization->parent->state_count;
+    size_t *columns = ARENA_NEW(&linearization->arena, size_t, n * n);
+    size_t *row_ends = ARENA_NEW(&linearization->arena, size_t, n);
+    if (!linear || !columns || !row_ends)
         return NULL;
-    *linear = (struct linear_module){*linearization->parent, linearization};
+    for (size_t i = 0, count = 0; i < n; i++) {
+        for (size_t j = 0; j < n; j++)
+            if (linearization->is_varying || linearization->jacobian[i * n + j] != 0)
+                columns[count++] = j;
+        row_ends[i] = count;
+    }
+    *linear = (struct linear_module){*linearization->parent, linearization, columns, row_ends};
     linear->module.ops = &ops;
     linear->module.features &= MODULE_JACOBIAN | MODULE_OUTPUTS | MODULE_INVARIANTS;
     linear->module.model = NULL;

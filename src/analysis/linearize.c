@@ -256,9 +256,11 @@ static kutta_status expand(struct builder *b, struct notes *notes, kutta_error *
     if (has_corner(b))
         notes_warn(notes, "the model has a corner or a jump at %s, which its linearization misses",
                    where);
+    linear->is_exact =
+        linear->parent->model && rates_are_linear(linear->parent->model, &linear->values);
     if (linear->is_equilibrium)
         memset(b->constant, 0, b->n * sizeof *b->constant);
-    else
+    else if (!linear->is_exact)
         notes_warn(notes,
                    "linearizing about %s (%s); it is not an equilibrium, so the constant term is "
                    "kept and the result may hold only near that point",

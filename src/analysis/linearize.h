@@ -25,6 +25,7 @@ struct linearization {
     /* How it was chosen: "the nearest equilibrium to the start that is not unstable". */
     const char *choice;
 
+    bool is_exact;          /* the model's equations are linear, so nothing is lost */
     bool is_forced;         /* f(t, y*) varies with time */
     bool is_varying;        /* J varies with time; then `jacobian` has the forcing left out */
     const double *jacobian; /* row-major */
@@ -34,8 +35,9 @@ struct linearization {
 };
 
 /* `about` is NULL, or a value for each state with NAN for those left open (--about). A point that
- * is no equilibrium gets a warning. The module must outlive the result, and no other thread may use
- * it during this call. Release *out with linearization_free(); on failure it is NULL. */
+ * is no equilibrium gets a warning, unless the model is linear. The module must outlive the result,
+ * and no other thread may use it during this call. Release *out with linearization_free(); on
+ * failure it is NULL. */
 kutta_status linearize(const struct module *module, const struct values *values,
                        const double about[], struct notes *notes, struct linearization **out,
                        kutta_error *err);

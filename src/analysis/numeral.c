@@ -1,8 +1,10 @@
 #include "analysis/numeral.h"
 
+#include "analysis/quadratic.h"
 #include "base/number.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* A number lies within TOLERANCE of some p/q with p q <= COMPLEXITY_LIMIT by a chance of 1e-6. */
@@ -60,22 +62,55 @@ static bool find_root(double x, struct numeral *numeral)
     return numeral->radicand > 1 && numeral->radicand <= RADICAND_LIMIT;
 }
 
+static double exact_size(struct numeral numeral)
+{
+    const double irrational = numeral.has_pi ? M_PI : sqrt((double)numeral.radicand);
+    const double size = ((double)numeral.addend + (double)numeral.numerator * irrational) /
+                        (double)numeral.denominator;
+    return numeral.is_nested ? sqrt(size) : size;
+}
+
+/* x, or its square if `is_nested`, as (-b +- sqrt(b^2 - 4 a c)) / (2 a) */
+static bool find_surd(double x, bool is_nested, struct numeral *numeral)
+{
+    const double root = is_nested ? x * x : x;
+    struct quadratic q;
+    if (!quadratic_near(root, &q) || q.b == 0)
+        return false;
+    long radicand = q.b * q.b - 4 * q.a * q.c;
+    const long multiple = take_squares(&radicand);
+    const long sign = 2 * (double)q.a * root + (double)q.b < 0 ? -1 : 1;
+    *numeral = (struct numeral){.addend = -q.b,
+                                .numerator = sign * multiple,
+                                .denominator = 2 * q.a,
+                                .radicand = radicand,
+                                .is_nested = is_nested};
+    for (long factor = labs(numeral->numerator); factor > 1; factor--)
+        if (numeral->addend % factor == 0 && numeral->numerator % factor == 0 &&
+            numeral->denominator % factor == 0) {
+            numeral->addend /= factor;
+            numeral->numerator /= factor;
+            numeral->denominator /= factor;
+        }
+    return radicand > 1 && radicand <= RADICAND_LIMIT &&
+           fabs(exact_size(*numeral) - x) <= TOLERANCE * x;
+}
+
 static bool find_exact(double x, struct numeral *numeral)
 {
     long *p = &numeral->numerator, *q = &numeral->denominator;
     if (find_fraction(x, TOLERANCE, p, q))
         return !is_plain_decimal(*p, *q);
     numeral->has_pi = find_fraction(x / M_PI, TOLERANCE, p, q) && *q <= PI_DENOMINATOR_LIMIT;
-    return numeral->has_pi || find_root(x, numeral);
+    return numeral->has_pi || find_root(x, numeral) || find_surd(x, false, numeral) ||
+           find_surd(x, true, numeral);
 }
 
 struct numeral numeral_of(double value, int digits)
 {
     struct numeral exact = {.radicand = 1};
     if (value != 0 && find_exact(fabs(value), &exact)) {
-        const double irrational = exact.has_pi ? M_PI : sqrt((double)exact.radicand);
-        exact.value =
-            copysign((double)exact.numerator * irrational / (double)exact.denominator, value);
+        exact.value = copysign(exact_size(exact), value);
         return exact;
     }
     return numeral_decimal(value, digits);
@@ -141,12 +176,51 @@ static void add_exact(struct text *out, struct numeral numeral, const char *fact
         text_printf(out, latex ? "}{%s}" : "/%s", is_root_below ? irrational : below);
 }
 
+bool numeral_is_sum(struct numeral numeral)
+{
+    return numeral.addend != 0 && numeral.denominator == 1 && !numeral.is_nested;
+}
+
+/* The positive term comes first: sqrt(5) - 1. */
+static void add_sum(struct text *out, struct numeral numeral, bool latex)
+{
+    const struct numeral root = {
+        .numerator = labs(numeral.numerator), .denominator = 1, .radicand = numeral.radicand};
+    if (numeral.addend > 0)
+        text_printf(out, "%ld %c ", numeral.addend, numeral.numerator < 0 ? '-' : '+');
+    add_exact(out, root, "", latex);
+    if (numeral.addend < 0)
+        text_printf(out, " - %ld", -numeral.addend);
+}
+
+static void add_surd(struct text *out, struct numeral numeral, const char *factor, bool latex)
+{
+    const size_t start = out->length;
+    const bool is_fraction = numeral.denominator > 1;
+    const bool is_bracketed =
+        is_fraction ? !latex : !numeral.is_nested && (*factor || numeral.value < 0);
+    if (numeral.is_nested)
+        text_add(out, latex ? "\\sqrt{" : "sqrt(");
+    if (is_fraction && latex)
+        text_add(out, "\\frac{");
+    text_add(out, is_bracketed ? "(" : "");
+    add_sum(out, numeral, latex);
+    text_add(out, is_bracketed ? ")" : "");
+    if (is_fraction)
+        text_printf(out, latex ? "}{%ld}" : "/%ld", numeral.denominator);
+    if (numeral.is_nested)
+        text_add(out, latex ? "}" : ")");
+    add_factor(out, start, factor, latex);
+}
+
 void numeral_add(struct text *out, struct numeral numeral, const char *factor, bool latex)
 {
     if (numeral.value < 0)
         text_add_char(out, '-');
     if (numeral.digits)
         add_decimal(out, fabs(numeral.value), factor, latex);
+    else if (numeral.addend != 0)
+        add_surd(out, numeral, factor, latex);
     else
         add_exact(out, numeral, factor, latex);
 }

@@ -4,6 +4,8 @@
 
 /* A step of the stiff method costs about as much as this many explicit ones. */
 #define STIFF_STEP_COST 10.0
+/* So few explicit steps leave no room for stiffness to matter. */
+#define FEW_STEPS 500
 /* A state that is this much smaller than the largest may be nothing but rounding. */
 #define NOISE 1e-10
 #define SMALLEST_MAGNITUDE 1e-4
@@ -126,10 +128,11 @@ kutta_status survey_motion(const struct module *module, const struct values *val
         best = &plain;
         status = send_scout(module, values, registry_automatic(false), budgets[i], &plain, err);
         /* Where an explicit method meets a singularity, an implicit one may step right over it. */
-        if (status != KUTTA_OK || !plain.ran_out)
+        if (status != KUTTA_OK || (plain.run.reason[0] && !plain.ran_out) ||
+            plain.run.work.steps < FEW_STEPS)
             break;
         status = send_scout(module, values, registry_for_stiff(),
-                            floor(budgets[i] / STIFF_STEP_COST), &stiff, err);
+                            floor((double)plain.run.work.steps / STIFF_STEP_COST), &stiff, err);
         if (status != KUTTA_OK)
             break;
         /* Both stall at one point where the equations switch back and forth: that is no stiffness.

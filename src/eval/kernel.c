@@ -101,6 +101,13 @@ void kernel_free(struct kernel *kernel)
     free(kernel);
 }
 
+void kernel_keep_engine(struct kernel *kernel)
+{
+    pthread_mutex_lock(&kernel->lock);
+    kernel->stage = SETTLED;
+    pthread_mutex_unlock(&kernel->lock);
+}
+
 static uint64_t work_per_call(const struct kernel *kernel)
 {
     return CALL_WORK + (uint64_t)kernel->code.instruction_count + kernel->tape.result_count;

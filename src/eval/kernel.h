@@ -15,6 +15,9 @@ kutta_status kernel_new(struct graph *graph, const expr *roots, size_t count, en
 /* Accepts NULL. */
 void kernel_free(struct kernel *kernel);
 
+/* Runs opened from now on keep the engine that is in use. */
+void kernel_keep_engine(struct kernel *kernel);
+
 /* A kernel bound to values, for one thread. */
 struct kernel_run {
     struct frame frame; /* first, so that compiled code takes the run itself for its frame */

@@ -203,6 +203,16 @@ static bool explain(const struct module *module, const struct values *values, do
     return is_explained;
 }
 
+static void keep_engine(const struct module *module)
+{
+    struct derived *derived = self_of(module)->derived;
+    pthread_mutex_lock(&derived->lock);
+    for (size_t part = 0; part < PART_COUNT; part++)
+        if (derived->kernels[part])
+            kernel_keep_engine(derived->kernels[part]);
+    pthread_mutex_unlock(&derived->lock);
+}
+
 static void destroy(struct module *module)
 {
     struct derived *derived = self_of(module)->derived;
@@ -222,6 +232,7 @@ static const struct module_ops model_ops = {
     .check_exact = check_exact,
     .equilibrium_hint = equilibrium_hint,
     .explain = explain,
+    .keep_engine = keep_engine,
     .destroy = destroy,
 };
 

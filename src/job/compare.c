@@ -110,7 +110,9 @@ static kutta_status write_report(struct report *report, struct problem *problem,
     for (size_t i = 0; i < account->yardsticks.count; i++)
         report_paragraph(report, account->yardsticks.items[i]);
     report_table(report, "summary", &account->summary, TABLE_DIGITS,
-                 "Each method's largest absolute error, and its work.");
+                 comparison->linear.has_relative_errors
+                     ? "Each method's largest error, and its work."
+                     : "Each method's largest absolute error, and its work.");
     compare_draw_errors(report, arena, comparison);
 
     compare_add_data(report, arena, comparison);
@@ -217,10 +219,10 @@ const struct command compare_command = {
         "go to the folder of -o, by default kutta-out/MODEL-compare. --step alone fixes every "
         "method's step, and --rtol or --atol alone makes every method adaptive; with both or "
         "neither, only methods without an error estimate take the fixed step.",
-    .examples = {{"double_pendulum", "the three forms, and five methods on them"},
-                 {"pendulum --set theta=0.1", "a small swing, which the linearization follows"},
-                 {"kepler --methods rk4,rkf45 --step 0.01", "two methods at one step"},
-                 {"robertson", "why stiff methods exist"}},
+    .examples = {{"double_pendulum", "The three forms, and five methods on them."},
+                 {"pendulum --set theta=0.1", "A small swing, which the linearization follows."},
+                 {"kepler --methods rk4,rkf45 --step 0.01", "Two methods at one step."},
+                 {"robertson", "Why stiff methods exist."}},
     .options = TAKES_MODEL | TAKES_END | TAKES_ABOUT | TAKES_SOLVER | TAKES_EVERY | TAKES_OUTPUT,
     .run = run_compare,
 };

@@ -101,7 +101,7 @@ static const char *common_unit(const struct module *module)
 }
 
 static struct panel error_panel(struct arena *arena, const struct comparison *comparison,
-                                const struct compared_form *form, const char *label)
+                                const struct compared_form *form, const char *suffix)
 {
     struct curve *curves = ARENA_NEW(arena, struct curve, comparison->method_count + 1);
     for (size_t i = 0; curves && i < comparison->method_count; i++) {
@@ -111,9 +111,11 @@ static struct panel error_panel(struct arena *arena, const struct comparison *co
             memcpy(errors, trial->errors, trial->error_count * sizeof *errors);
         curves[i] = method_curve(comparison, i, errors, trial->error_count);
     }
-    return methods_panel(
-        arena, comparison, form->trials, curves,
-        (struct quantity){.label = label, .unit = common_unit(comparison->module)});
+    const bool is_relative = form->has_relative_errors;
+    const struct quantity quantity = {
+        .label = arena_printf(arena, "%s%s", is_relative ? "Rel. error" : "Error", suffix),
+        .unit = is_relative ? NULL : common_unit(comparison->module)};
+    return methods_panel(arena, comparison, form->trials, curves, quantity);
 }
 
 /* A name such as angular_momentum is words, not a symbol with a subscript. */
@@ -154,8 +156,8 @@ static void draw_drift(struct report *report, struct arena *arena,
 {
     struct panel panels[INVARIANTS_SHOWN];
     size_t count = 0;
-    for (; count < comparison->module->invariant_count && count < INVARIANTS_SHOWN; count++)
-        panels[count] = drift_panel(arena, comparison, count);
+    for (; count < comparison->invariant_count && count < INVARIANTS_SHOWN; count++)
+        panels[count] = drift_panel(arena, comparison, comparison->invariants[count]);
     report_figure(report, "drift", &(struct figure){.panels = panels, .panel_count = count},
                   "What the model conserves, and the methods do not: the largest change so far.");
 }
@@ -175,15 +177,18 @@ void compare_draw_errors(struct report *report, struct arena *arena,
     struct panel panels[2];
     size_t count = 0;
     if (has_both && has_errors(comparison, &comparison->linear))
-        panels[count++] = error_panel(arena, comparison, &comparison->linear, "Error, linearized");
-    panels[count++] = error_panel(arena, comparison, &comparison->nonlinear,
-                                  has_both ? "Error, nonlinear" : "Error");
+        panels[count++] = error_panel(arena, comparison, &comparison->linear, ", linearized");
+    panels[count++] =
+        error_panel(arena, comparison, &comparison->nonlinear, has_both ? ", nonlinear" : "");
     report_figure(report, "error", &(struct figure){.panels = panels, .panel_count = count},
                   "Each method's largest error so far, in any unknown. Zero is not drawn, and a "
                   "curve ends where the "
                   "method fails or the reference is no longer trusted.");
-    if (comparison->module->invariant_count > 0)
+    if (comparison->invariant_count > 0)
         draw_drift(report, arena, comparison);
     else
-        report_paragraph(report, "The model has no invariant, so there is no drift to show.");
+        report_paragraph(report,
+                         comparison->module->invariant_count > 0
+                             ? "No invariant holds for these values, so there is no drift to show."
+                             : "The model has no invariant, so there is no drift to show.");
 }

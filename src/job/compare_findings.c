@@ -71,6 +71,10 @@ static const char *describe_largest_gap(struct arena *arena, const struct compar
     const struct gap gap = comparison->parting.largest;
     const struct quantity state = comparison->module->states[gap.state];
     const double share = comparison->parting.largest_share;
+    if (comparison->linear.has_relative_errors)
+        return arena_printf(
+            arena, "The linearized motion then runs away, most of all in " SYMBOL("%s") ".",
+            state.name);
     return arena_printf(
         arena, "The largest gap for its amplitude is in " SYMBOL("%s") ": %s at %s, or %s%s.",
         state.name, compare_amount(arena, fabs(gap.value), 4, state),
@@ -111,7 +115,9 @@ static const char *describe_scaling(struct arena *arena, const struct comparison
                             "The two do not %s even if the start is scaled toward the equilibrium "
                             "by a factor of %s%s.",
                             together, rounded(arena, PARTING_SMALLEST_SCALE, 1),
-                            comparison->linearization->is_forced ? ": the forcing parts them" : "");
+                            comparison->linearization->is_forced     ? ": the forcing parts them"
+                            : comparison->linearization->is_unstable ? ": it is unstable"
+                                                                     : "");
     case SCALING_UNDEFINED: break;
     }
     return comparison->linearization->is_equilibrium ? NULL
@@ -199,10 +205,12 @@ static void find_on_methods(struct arena *arena, const struct comparison *compar
     }
     words_add(arena, findings,
               arena_printf(arena,
-                           "The most accurate method%s is %s, with an error of %s in %.0f steps.%s",
+                           "The most accurate method%s is %s, with %s error of %s in %.0f steps.%s",
                            comparison_has_two_forms(comparison) ? " on the nonlinear model" : "",
-                           best->run.method->name, rounded(arena, best->error, 2),
-                           (double)best->run.work.steps, describe_failures(arena, comparison)));
+                           best->run.method->name,
+                           comparison->nonlinear.has_relative_errors ? "a relative" : "an",
+                           rounded(arena, best->error, 2), (double)best->run.work.steps,
+                           describe_failures(arena, comparison)));
 }
 
 struct words compare_findings(struct arena *arena, const struct comparison *comparison)
@@ -247,15 +255,6 @@ static const char *describe_stepping(struct arena *arena, const struct compariso
     return arena_printf(arena, "%s%s%s", fixed, *fixed && *adaptive ? " " : "", adaptive);
 }
 
-static double largest_state(const struct table *rows)
-{
-    double largest = 0;
-    for (size_t row = 0; row < rows->row_count; row++)
-        for (size_t state = 0; state + 1 < rows->column_count; state++)
-            largest = fmax(largest, fabs(row_state(rows, row, state)));
-    return largest;
-}
-
 struct words compare_yardsticks(struct arena *arena, const struct comparison *comparison)
 {
     const char *against = describe_reference(arena, comparison, &comparison->nonlinear.reference);
@@ -268,10 +267,12 @@ struct words compare_yardsticks(struct arena *arena, const struct comparison *co
     words_add(arena, &sentences,
               arena_printf(arena, "An error is the largest of any unknown in %zu rows, against %s.",
                            comparison->nonlinear.reference.trusted_rows, against));
-    const double grown = largest_state(&comparison->linear.reference.rows);
-    if (grown > 1000 * largest_state(&comparison->nonlinear.reference.rows))
+    if (comparison->linear.has_relative_errors)
         words_add(arena, &sentences,
-                  arena_printf(arena, "The linearized motion grows to %s, and its errors with it.",
-                               rounded(arena, grown, 2)));
+                  arena_printf(arena,
+                               "The %smotion grows to %s, so its errors are relative to the "
+                               "largest state so far.",
+                               comparison->is_linear ? "" : "linearized ",
+                               rounded(arena, form_size(&comparison->linear), 2)));
     return sentences;
 }

@@ -72,6 +72,27 @@ static bool runs_away(const struct comparison *comparison, size_t state)
     return own.to > own.from && linear.to - linear.from > RUNAWAY * (own.to - own.from);
 }
 
+/* A curve that lingers at its lowest value, if that is the lowest of all, would run along the
+ * other axis and be hidden by it. Then the range is given some room below. */
+static void clear_the_axis(struct panel *panel)
+{
+    struct interval all = {INFINITY, -INFINITY};
+    for (size_t i = 0; i < panel->curve_count; i++) {
+        const struct interval own = extent(panel->curves[i].y, panel->curves[i].count);
+        all = (struct interval){fmin(all.from, own.from), fmax(all.to, own.to)};
+    }
+    const double height = all.to - all.from;
+    if (panel->y.is_log || panel->y.range.from != panel->y.range.to || !(height > 0))
+        return;
+    for (size_t i = 0; i < panel->curve_count; i++) {
+        size_t low = 0;
+        for (size_t row = 0; row < panel->curves[i].count; row++)
+            low += series_at(panel->curves[i].y, row) < all.from + 0.01 * height;
+        if (low > panel->curves[i].count / 10)
+            panel->y.range = (struct interval){all.from - 0.07 * height, NAN};
+    }
+}
+
 static struct axis state_axis(const struct drawing *drawing, size_t state)
 {
     const struct comparison *comparison = drawing->comparison;
@@ -186,6 +207,7 @@ static void draw_forms(const struct drawing *drawing)
     bool is_clipped = false;
     for (size_t i = 0; i < drawing->state_count; i++) {
         panels[i] = forms_panel(drawing, 0, 1 + drawing->states[i], curves[i]);
+        clear_the_axis(&panels[i]);
         mark_numerical_form(drawing, drawing->states[i], &panels[i], curves[i]);
         shade_untrusted(comparison, &panels[i]);
         is_clipped |= runs_away(comparison, drawing->states[i]);
@@ -224,6 +246,7 @@ static struct panel difference_panel(const struct drawing *drawing, size_t state
                                 .is_log = is_log},
                           .curves = curve,
                           .curve_count = 1};
+    clear_the_axis(&panel);
     shade_untrusted(comparison, &panel);
     return panel;
 }
@@ -292,7 +315,7 @@ static void draw_phase_line(const struct drawing *drawing)
                   "Phase portrait: the rate of change against the state.");
 }
 
-/* Each unknown against its derivative; one that has none, against the last state. */
+/* Each unknown against its derivative; one that has none, against the first state. */
 static void draw_phase_planes(const struct drawing *drawing)
 {
     const struct module *module = drawing->comparison->module;
@@ -301,12 +324,12 @@ static void draw_phase_planes(const struct drawing *drawing)
     size_t count = 0;
     bool is_clipped = false;
     for (size_t i = 0; i < drawing->state_count && count < PLANE_LIMIT; i++) {
-        const size_t x = drawing->states[i], rate = module->rate_state[x];
-        const size_t y = rate == MODULE_NONE ? module->state_count - 1 : rate;
+        const size_t state = drawing->states[i], rate = module->rate_state[state];
+        const size_t x = rate == MODULE_NONE ? 0 : state, y = rate == MODULE_NONE ? state : rate;
         if (x == y)
             continue;
         panels[count] = forms_panel(drawing, 1 + x, 1 + y, curves[count]);
-        count++;
+        clear_the_axis(&panels[count++]);
         is_clipped |= runs_away(drawing->comparison, x) || runs_away(drawing->comparison, y);
     }
     report_figure(

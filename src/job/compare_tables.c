@@ -9,6 +9,7 @@ enum column {
     STEP,
     ERROR,
     RATE_ERROR,
+    MEASURE,
     DRIFT,
     STEPS,
     EVALUATIONS,
@@ -23,6 +24,7 @@ static const struct quantity summary_columns[COLUMN_COUNT] = {
     [STEP] = {.name = "step", .label = "Step"},
     [ERROR] = {.name = "error", .label = "Error"},
     [RATE_ERROR] = {.name = "rate_error", .label = "Rate error"},
+    [MEASURE] = {.name = "measure", .label = "Measure"},
     [DRIFT] = {.name = "drift", .label = "Drift"},
     [STEPS] = {.name = "steps", .label = "Steps"},
     [EVALUATIONS] = {.name = "evaluations", .label = "Evaluations"},
@@ -30,10 +32,13 @@ static const struct quantity summary_columns[COLUMN_COUNT] = {
     [STATUS] = {.name = "status", .label = "Status"},
 };
 
-static bool has_column(const struct module *module, enum column column)
+static bool has_column(const struct comparison *comparison, enum column column)
 {
+    const struct module *module = comparison->module;
+    if (column == MEASURE)
+        return comparison->linear.has_relative_errors;
     if (column == DRIFT)
-        return module->invariant_count > 0;
+        return comparison->invariant_count > 0;
     if (column != RATE_ERROR)
         return true;
     for (size_t i = 0; i < module->state_count; i++)
@@ -42,17 +47,24 @@ static bool has_column(const struct module *module, enum column column)
     return false;
 }
 
-static double largest_drift(const struct module *module, const struct trial *trial)
+/* NAN if the invariant loses its value on the way. */
+static double largest_drift(const struct comparison *comparison, const struct trial *trial)
 {
-    double drift = NAN;
-    for (size_t row = 0; module->invariant_count > 0 && row < trial->rows.row_count; row++)
-        drift = fmax(drift, trial_drift(module, trial, 0, row));
-    return drift;
+    double largest = NAN;
+    for (size_t row = 0; comparison->invariant_count > 0 && row < trial->rows.row_count; row++) {
+        const double drift = trial_drift(comparison->module, trial, comparison->invariants[0], row);
+        if (isnan(drift))
+            return NAN;
+        largest = fmax(largest, drift);
+    }
+    return largest;
 }
 
-static void add_summary_row(struct table *summary, const struct module *module, const char *form,
-                            const struct trial *trial, double drift)
+static void add_summary_row(struct table *summary, const struct comparison *comparison,
+                            const struct compared_form *form, const struct trial *trial)
 {
+    const bool is_linear = form == &comparison->linear;
+    const double drift = is_linear ? (double)NAN : largest_drift(comparison, trial);
     const struct solve_report *run = &trial->run;
     const double numbers[COLUMN_COUNT] = {[ERROR] = trial->error,
                                           [RATE_ERROR] = trial->rate_error,
@@ -64,9 +76,11 @@ static void add_summary_row(struct table *summary, const struct module *module, 
     const char *const stepping[] = {[STEPPING_FIXED] = step.chars,
                                     [STEPPING_DOUBLING] = "doubling",
                                     [STEPPING_ADAPTIVE] = "adaptive"};
-    const char *texts[COLUMN_COUNT] = {[FORM] = form,
+    const char *texts[COLUMN_COUNT] = {[FORM] = is_linear ? "linear" : "nonlinear",
                                        [METHOD] = run->method->name,
                                        [STEP] = stepping[run->stepping],
+                                       [MEASURE] =
+                                           form->has_relative_errors ? "relative" : "absolute",
                                        [DRIFT] = isnan(drift) ? "" : NULL,
                                        [STATUS] = "ok"};
     if (trial_failed(trial)) {
@@ -79,7 +93,7 @@ static void add_summary_row(struct table *summary, const struct module *module, 
     table_add_row(summary, NULL);
     size_t at = 0;
     for (enum column column = FORM; column < COLUMN_COUNT; column++) {
-        if (!has_column(module, column))
+        if (!has_column(comparison, column))
             continue;
         if (texts[column])
             table_set_text(summary, row, at++, texts[column]);
@@ -90,16 +104,14 @@ static void add_summary_row(struct table *summary, const struct module *module, 
 
 void compare_summary(const struct comparison *comparison, struct table *summary)
 {
-    const struct module *module = comparison->module;
     for (enum column column = FORM; column < COLUMN_COUNT; column++)
-        if (has_column(module, column))
+        if (has_column(comparison, column))
             table_add_column(summary, summary_columns[column]);
     for (size_t i = 0; comparison->linear.trials && i < comparison->method_count; i++)
-        add_summary_row(summary, module, "linear", &comparison->linear.trials[i], NAN);
-    for (size_t i = 0; i < comparison->method_count; i++) {
-        const struct trial *trial = &comparison->nonlinear.trials[i];
-        add_summary_row(summary, module, "nonlinear", trial, largest_drift(module, trial));
-    }
+        add_summary_row(summary, comparison, &comparison->linear, &comparison->linear.trials[i]);
+    for (size_t i = 0; i < comparison->method_count; i++)
+        add_summary_row(summary, comparison, &comparison->nonlinear,
+                        &comparison->nonlinear.trials[i]);
 }
 
 static void add_errors(struct report *report, struct arena *arena,

@@ -264,6 +264,8 @@ static void add_solution(const struct document *d)
 {
     const struct formulas solution = d->showing->solution;
     page_heading(&d->page, "Closed form of the linearization");
+    if (d->showing->linear->is_exact && solution.count)
+        page_sentence(&d->page, "the equations are linear, so this solves them exactly");
     if (solution.why_missing)
         page_sentence(&d->page, solution.why_missing);
     for (size_t i = 0; solution.count && i < d->unknown_count; i++)

@@ -103,6 +103,12 @@ bool module_explain(const struct module *module, const struct values *values, do
     return module->ops->explain && module->ops->explain(module, values, t, y, why);
 }
 
+void module_keep_engine(const struct module *module)
+{
+    if (module->ops->keep_engine)
+        module->ops->keep_engine(module);
+}
+
 void module_free(struct module *module)
 {
     if (module)

@@ -43,6 +43,7 @@ struct module_ops {
     void (*equilibrium_hint)(const struct module *, const struct values *, double y[]);
     bool (*explain)(const struct module *, const struct values *, double t, const double y[],
                     struct text *why);
+    void (*keep_engine)(const struct module *);
     void (*destroy)(struct module *);
 };
 
@@ -101,6 +102,9 @@ void module_equilibrium_hint(const struct module *module, const struct values *v
 /* Adds why the right-hand side is not finite at this point, if the module can tell. */
 bool module_explain(const struct module *module, const struct values *values, double t,
                     const double y[], struct text *why);
+
+/* Stops a module from compiling itself in mid-run from now on, so that runs can be timed alike. */
+void module_keep_engine(const struct module *module);
 
 /* Accepts NULL. */
 void module_free(struct module *module);
