@@ -46,6 +46,7 @@ static void bad_syntax(void)
         {"x\" = -x", "1:2", "two primes"},
         {"x' = -x // decay", "1:10", "starts with #"},
         {"coord q[1 .. 3]", "1:11", "for i in"},
+        {"x(0) = y(0) = 0", "1:13", "of its own"},
         {"x' = 2x", "1:7", "2*x"},
         {"param g = 9,81", "1:12", "Write 9.81"},
         {"x' = sin(x\nx(0) = 1", "1:9", "never closed"},

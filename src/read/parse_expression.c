@@ -29,6 +29,15 @@ bool parser_accept(struct parser *parser, enum token_kind kind)
     return matches;
 }
 
+static const char *mend_for(const struct token *token, const char *text)
+{
+    if (*text == '/' && token->offset > 0 && text[-1] == '/')
+        return "\nA comment starts with #.";
+    return token->kind == TOKEN_ASSIGN
+               ? "\nGive each definition or condition a statement of its own, as in a = 0, b = 0."
+               : "";
+}
+
 void parser_refuse(struct parser *parser, const char *expected)
 {
     const struct token *token = parser->token;
@@ -37,10 +46,7 @@ void parser_refuse(struct parser *parser, const char *expected)
         parser_fail(parser, "expected %s before the end of the line", expected);
     else
         parser_fail(parser, "expected %s, not %.*s%s", expected,
-                    token->length < 40 ? (int)token->length : 40, text,
-                    *text == '/' && token->offset > 0 && text[-1] == '/'
-                        ? "\nA comment starts with #."
-                        : "");
+                    token->length < 40 ? (int)token->length : 40, text, mend_for(token, text));
 }
 
 static bool is_function(const struct token *token)
