@@ -318,6 +318,7 @@ check_PROGRAMS += tests/compare_test
 check_PROGRAMS += tests/show_test
 
 check_PROGRAMS += tests/animate_test
+check_PROGRAMS += tests/papers_test
 
 clean-local:
 	rm -rf tests/cache
@@ -340,6 +341,14 @@ MOSTLYCLEANFILES += $(EXTRA_PROGRAMS)
 .PHONY: bench
 bench: all $(EXTRA_PROGRAMS)
 	$(srcdir)/scripts/bench/run $(BENCH)
+
+# ---- Published results
+
+.PHONY: papers
+papers: all
+	@status=0; for study in $(srcdir)/scripts/papers/*.study; do \
+		./kutta$(EXEEXT) study "$$study" -o "kutta-out/$$(basename "$$study" .study)" || status=1; \
+	done; exit $$status
 
 # ---- Distribution
 
