@@ -29,7 +29,7 @@ struct take {
 };
 
 struct shoot {
-    struct request request;
+    const struct request *request;
     struct curves curves;
     struct notes *notes;
     const char *path;
@@ -85,14 +85,14 @@ static kutta_status choose_takes(struct shoot *shoot, kutta_error *err)
                           "the animation would have %zu scenes, and %d fit side by side\n"
                           "List fewer values or methods.",
                           curves->count, SCENE_LIMIT);
-    const bool is_plain = !shoot->request.has_form && !curves->problem.variation_count;
+    const bool is_plain = !shoot->request->has_form && !curves->problem.variation_count;
     shoot->is_contrast = is_plain && curves->count == 1 && has_linearization_to_show(shoot);
     if (shoot->is_contrast) {
         shoot->takes[shoot->take_count++] = (struct take){0, FORM_NONLINEAR, .name = "nonlinear"};
         shoot->takes[shoot->take_count++] = (struct take){0, FORM_LINEAR, .name = "linearized"};
         return KUTTA_OK;
     }
-    const enum form form = shoot->request.has_form ? shoot->request.form : FORM_NONLINEAR;
+    const enum form form = shoot->request->has_form ? shoot->request->form : FORM_NONLINEAR;
     const bool is_linearized = form == FORM_LINEAR || form == FORM_ANALYTIC;
     for (size_t i = 0; i < curves->count; i++) {
         const char *name = curve_name(curves, i);
@@ -190,7 +190,7 @@ static struct output_times times_in_span(const struct shoot *shoot)
     const double high = fmax(values_from(values), values_to(values));
     struct output_times times = {.kind = TIMES_LIST, .list = shoot->times};
     for (size_t i = 0; i < shoot->sample_count; i++)
-        if (shoot->request.at || (shoot->times[i] >= low && shoot->times[i] <= high))
+        if (shoot->request->at || (shoot->times[i] >= low && shoot->times[i] <= high))
             times.list_count++;
         else if (times.list_count == 0)
             times.list++;
@@ -311,23 +311,30 @@ static kutta_status write_gif(struct shoot *shoot, kutta_error *err)
                : animation_write(shoot->path, &animation, &context, err);
 }
 
+/* --about asks for the linearized scene, so it is checked as strictly as under --form linear. */
+static struct request with_implied_form(struct request request)
+{
+    const bool is_one_curve =
+        !request.vary.count && !(request.methods && strchr(request.methods, ','));
+    if (!request.has_form && request.about.count && is_one_curve)
+        request.form = FORM_LINEAR;
+    return request;
+}
+
 /* Refuses bad input before anything is solved. Always follow with shoot_free(). */
 static kutta_status shoot_prepare(struct shoot *shoot, const struct request *request,
                                   struct notes *notes, kutta_error *err)
 {
-    *shoot = (struct shoot){.request = *request, .notes = notes, .path = request->output};
-    /* --about asks for the linearized scene, so it is checked as strictly as --form linear. */
-    const bool is_one_curve =
-        !request->vary.count && !(request->methods && strchr(request->methods, ','));
-    if (!request->has_form && request->about.count && is_one_curve)
-        shoot->request.form = FORM_LINEAR;
-    kutta_status status = curves_prepare(&shoot->curves, &shoot->request, notes, err);
+    *shoot = (struct shoot){.request = request, .notes = notes, .path = request->output};
+    kutta_status status = curves_prepare(&shoot->curves, request, notes, err);
     if (status != KUTTA_OK)
         return status;
     struct problem *problem = &shoot->curves.problem;
     if (!shoot->path)
         shoot->path = arena_printf(&problem->arena, "kutta-out/%s.gif", problem->module->name);
     status = poses_require(problem->module, err);
+    if (status == KUTTA_OK)
+        status = animation_check_path(shoot->path, err);
     if (status == KUTTA_OK)
         status = choose_takes(shoot, err);
     return status == KUTTA_OK ? set_clock(shoot, err) : status;
@@ -354,8 +361,9 @@ static kutta_status verdict(const struct shoot *shoot, kutta_error *err)
 
 static kutta_status run(const struct request *request, struct notes *notes, kutta_error *err)
 {
+    const struct request implied = with_implied_form(*request);
     struct shoot shoot;
-    kutta_status status = shoot_prepare(&shoot, request, notes, err);
+    kutta_status status = shoot_prepare(&shoot, &implied, notes, err);
     for (size_t i = 0; status == KUTTA_OK && i < shoot.take_count; i++)
         status = film(&shoot, &shoot.takes[i], err);
     if (status == KUTTA_OK)
@@ -364,6 +372,15 @@ static kutta_status run(const struct request *request, struct notes *notes, kutt
         notes_add(notes, "the animation is %s", shoot.path);
     if (status == KUTTA_OK)
         status = verdict(&shoot, err);
+    shoot_free(&shoot);
+    return status;
+}
+
+static kutta_status check(const struct request *request, kutta_error *err)
+{
+    const struct request implied = with_implied_form(*request);
+    struct shoot shoot;
+    const kutta_status status = shoot_prepare(&shoot, &implied, NULL, err);
     shoot_free(&shoot);
     return status;
 }
@@ -385,4 +402,5 @@ const struct command animate_command = {
     .options = TAKES_MODEL | TAKES_END | TAKES_ABOUT | TAKES_SOLVER | TAKES_ROWS | TAKES_EVERY |
                TAKES_VARY | TAKES_FORM | TAKES_OUTPUT,
     .run = run,
+    .check = check,
 };

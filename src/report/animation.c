@@ -177,6 +177,13 @@ static kutta_status write_script(struct text *out, struct film *film, const char
     return film->arena.failed ? fail_memory(err) : KUTTA_OK;
 }
 
+kutta_status animation_check_path(const char *path, kutta_error *err)
+{
+    if (!string_ends_with(path, ".gif"))
+        return fail_input(err, "an animation is a GIF, so the name %s must end with .gif", path);
+    return KUTTA_OK;
+}
+
 kutta_status animation_check_length(size_t frames, kutta_error *err)
 {
     if (frames > ANIMATION_FRAME_LIMIT)
@@ -190,8 +197,9 @@ kutta_status animation_check_length(size_t frames, kutta_error *err)
 static kutta_status check_animation(const char *path, const struct animation *animation,
                                     size_t stride, kutta_error *err)
 {
-    if (!string_ends_with(path, ".gif"))
-        return fail_input(err, "an animation is a GIF, so the name %s must end with .gif", path);
+    const kutta_status status = animation_check_path(path, err);
+    if (status != KUTTA_OK)
+        return status;
     bool is_empty = animation->scene_count == 0 || animation->sample_count == 0;
     for (size_t i = 0; i < animation->scene_count; i++)
         is_empty |= animation->scenes[i].joint_count == 0;
