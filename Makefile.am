@@ -239,6 +239,9 @@ libcommands_la_SOURCES += \
 	src/job/models.c \
 	src/job/motion.c src/job/motion.h \
 	src/job/numbers.c src/job/numbers.h \
+	src/job/overlay.c src/job/overlay.h \
+	src/job/plot.c \
+	src/job/results.c src/job/results.h \
 	src/job/problem.c src/job/problem.h \
 	src/job/problem_solver.c \
 	src/job/probe.c src/job/probe.h \
@@ -316,6 +319,7 @@ check_PROGRAMS += tests/run_test
 check_PROGRAMS += tests/table_test
 check_PROGRAMS += tests/compare_test
 check_PROGRAMS += tests/show_test
+check_PROGRAMS += tests/plot_files_test
 
 check_PROGRAMS += tests/animate_test
 check_PROGRAMS += tests/papers_test

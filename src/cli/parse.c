@@ -9,8 +9,7 @@
 
 /* Names that are reserved for later versions. */
 static const char *const planned_commands[] = {
-    "order",   "precision", "stability", "sweep", "lyapunov",
-    "section", "forces",    "fit",       "field", "plot",
+    "order", "precision", "stability", "sweep", "lyapunov", "section", "forces", "fit", "field",
 };
 static const char *const planned_options[] = {
     "--no-check", "--events",
@@ -196,8 +195,10 @@ static kutta_status read_option(struct parser *parser, const char *word, kutta_e
 static kutta_status read_argument(const struct parser *parser, const char *word, kutta_error *err)
 {
     struct request *request = parser->request;
-    if (request->command->argument && !request->argument) {
-        request->argument = word;
+    const char *expected = request->command->argument;
+    if (expected && (!request->argument || string_ends_with(expected, "..."))) {
+        request->argument = request->argument ? request->argument : word;
+        words_add(parser->arena, &request->arguments, word);
         return KUTTA_OK;
     }
     if (strchr(word, '=') && (request->command->options & TAKES_MODEL))

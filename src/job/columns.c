@@ -72,6 +72,14 @@ static const char *unit_in_degrees(struct arena *arena, struct quantity quantity
     return string_ends_with(quantity.name, "dot") ? "deg per unit time" : "deg";
 }
 
+void column_mark_angle(struct arena *arena, struct column *column, bool in_degrees)
+{
+    column->is_wrapped |= !in_degrees;
+    column->is_in_degrees |= in_degrees;
+    if (in_degrees)
+        column->quantity.unit = unit_in_degrees(arena, column->quantity);
+}
+
 static kutta_status mark_angles(struct arena *arena, struct columns *columns, bool in_degrees,
                                 const char *list, kutta_error *err)
 {
@@ -82,10 +90,7 @@ static kutta_status mark_angles(struct arena *arena, struct columns *columns, bo
         struct column *column = &columns->all[found[i]];
         if (found[i] == columns->method)
             return fail_input(err, "%s: the column method holds names, not angles", option);
-        column->is_wrapped |= !in_degrees;
-        column->is_in_degrees |= in_degrees;
-        if (in_degrees)
-            column->quantity.unit = unit_in_degrees(arena, column->quantity);
+        column_mark_angle(arena, column, in_degrees);
     }
     return status;
 }

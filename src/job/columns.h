@@ -29,6 +29,9 @@ kutta_status columns_choose(struct problem *problem, bool has_method, struct col
 kutta_status columns_keep_known(struct columns *columns, const struct request *request,
                                 const struct motion *motion, kutta_error *err);
 
+/* Puts the column under --degrees, or else under --wrap. */
+void column_mark_angle(struct arena *arena, struct column *column, bool in_degrees);
+
 /* A value as it is shown, and a difference between two values. */
 double column_value(const struct column *column, double value);
 double column_difference(const struct column *column, double difference);

@@ -38,6 +38,7 @@ struct figure_request {
 struct request {
     const struct command *command;
     const char *argument;     /* MODEL or NAME */
+    struct words arguments;   /* all of them, for a command that takes "FILE..." */
     const char *command_line; /* as typed, quoted for a shell */
     const struct grammar *grammar;
 
@@ -76,9 +77,10 @@ enum option_set {
 
     TAKES_THREADS = 1 << 27, /* --threads, for a command without a model */
 
-    TAKES_PLOT = 1 << 28, /* --plot */
-    TAKES_AXES = 1 << 29, /* --x, --y, --z */
-    TAKES_LOOK = 1 << 30, /* --log, --xrange, --yrange, --size, --title, the labels, --legend */
+    TAKES_ANGLES = 1 << 24, /* --degrees, --wrap, without the rest of TAKES_SHAPE */
+    TAKES_PLOT = 1 << 28,   /* --plot */
+    TAKES_AXES = 1 << 29,   /* --x, --y, --z */
+    TAKES_LOOK = 1 << 30,   /* --log, --xrange, --yrange, --size, --title, the labels, --legend */
 };
 #define TAKES_FIGURES (TAKES_PLOT | TAKES_AXES | TAKES_LOOK)
 
@@ -126,6 +128,7 @@ extern const struct command show_command;
 extern const struct command compare_command;
 extern const struct command animate_command;
 extern const struct command study_command;
+extern const struct command plot_command;
 extern const struct command methods_command;
 extern const struct command models_command;
 

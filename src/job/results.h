@@ -1,0 +1,32 @@
+/* Earlier results, taken apart again into the curves that they hold. */
+#ifndef KUTTA_JOB_RESULTS_H
+#define KUTTA_JOB_RESULTS_H
+
+#include "base/table.h"
+#include "job/job.h"
+
+/* One curve's rows. Column 0 is the independent variable; texts are left out. */
+struct result {
+    size_t file;
+    const char *point;  /* a phrase such as "zeta = 0.1", or "" */
+    const char *method; /* or whatever other text tells it from the rest; may be "" */
+    struct table table;
+    size_t varying_count; /* the columns after these are constant: the varied names */
+};
+
+/* Starts zeroed. */
+struct results {
+    struct arena arena;
+    struct result *items;
+    size_t count;
+};
+
+/* Adds the curves of a table: those that varied names and `method` set under one another, or that
+ * --wide set side by side. A column that the figure asks for by its own name is not split. */
+kutta_status results_add(struct results *results, size_t file, const char *path,
+                         const struct table *table, const struct figure_request *figure,
+                         kutta_error *err);
+
+void results_free(struct results *results);
+
+#endif
