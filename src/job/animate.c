@@ -67,16 +67,6 @@ static bool has_linearization_to_show(const struct shoot *shoot)
     return is_telling;
 }
 
-static const char *curve_name(struct curves *curves, size_t curve)
-{
-    struct arena *arena = &curves->problem.arena;
-    const size_t methods = curves->methods.count;
-    const char *point = curves_point_phrase(curves, arena, curve / methods);
-    return methods == 1 ? point
-                        : arena_printf(arena, "%s%s%s", point, *point ? ", " : "",
-                                       curves->method_names[curve % methods]);
-}
-
 static kutta_status choose_takes(struct shoot *shoot, kutta_error *err)
 {
     struct curves *curves = &shoot->curves;
@@ -95,7 +85,7 @@ static kutta_status choose_takes(struct shoot *shoot, kutta_error *err)
     const enum form form = shoot->request->has_form ? shoot->request->form : FORM_NONLINEAR;
     const bool is_linearized = form == FORM_LINEAR || form == FORM_ANALYTIC;
     for (size_t i = 0; i < curves->count; i++) {
-        const char *name = curve_name(curves, i);
+        const char *name = curves_phrase(curves, &curves->problem.arena, i);
         if (is_linearized)
             name = arena_printf(&curves->problem.arena, "linearized%s%s", *name ? ", " : "", name);
         shoot->takes[shoot->take_count++] = (struct take){i, form, .name = name};

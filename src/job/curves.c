@@ -47,14 +47,19 @@ const char *curves_point_phrase(const struct curves *curves, struct arena *arena
     return phrase;
 }
 
-/* Adds what tells the curve from the others. */
+const char *curves_phrase(const struct curves *curves, struct arena *arena, size_t curve)
+{
+    const size_t methods = curves->methods.count;
+    const char *point = curves_point_phrase(curves, arena, curve / methods);
+    return methods == 1 ? point
+                        : arena_printf(arena, "%s%s%s", point, *point ? ", " : "",
+                                       curves->method_names[curve % methods]);
+}
+
 static void name_curve(struct text *out, const struct curves *curves, size_t curve)
 {
     struct arena arena = {0};
-    phrase_plain(out, curves_point_phrase(curves, &arena, curve / curves->methods.count));
-    if (curves->methods.count > 1)
-        text_printf(out, "%s%s", curves->problem.variation_count ? ", " : "",
-                    curves->method_names[curve % curves->methods.count]);
+    phrase_plain(out, curves_phrase(curves, &arena, curve));
     arena_free(&arena);
 }
 

@@ -47,6 +47,9 @@ double track_value(const struct track *track, const struct curves *curves, size_
 /* "zeta = 0.1, m = 2" as a phrase, or "" if nothing is varied. */
 const char *curves_point_phrase(const struct curves *curves, struct arena *arena, size_t point);
 
+/* What tells a curve from the others: its point, and its method if there are several. */
+const char *curves_phrase(const struct curves *curves, struct arena *arena, size_t curve);
+
 /* Fails if any curve has. */
 kutta_status curves_verdict(const struct curves *curves, kutta_error *err);
 

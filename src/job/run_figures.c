@@ -136,22 +136,12 @@ static kutta_status read_coordinates(struct run_figure *figure, struct curves *c
     return status;
 }
 
-static const char *curve_legend(struct curves *curves, size_t curve)
-{
-    struct arena *arena = &curves->problem.arena;
-    const size_t methods = curves->methods.count;
-    const char *point = curves_point_phrase(curves, arena, curve / methods);
-    return methods == 1 ? point
-                        : arena_printf(arena, "%s%s%s", point, *point ? ", " : "",
-                                       curves->method_names[curve % methods]);
-}
-
 static kutta_status compose(const struct run_figure *item, struct curves *curves,
                             struct arena *arena, struct figure *out, kutta_error *err)
 {
     for (size_t i = 0; i < curves->count; i++) {
         struct trace *trace = &item->traces[i];
-        trace->legend = curve_legend(curves, i);
+        trace->legend = curves_phrase(curves, &curves->problem.arena, i);
         trace->kind = trace->values.row_count <= MARKED_ROW_LIMIT ? CURVE_MARKED_LINE : CURVE_LINE;
     }
     const kutta_status status =
