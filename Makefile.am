@@ -262,8 +262,10 @@ libcommands_la_SOURCES += src/job/animate.c src/job/poses.c src/job/poses.h
 libcommands_la_SOURCES += \
 	src/job/study.c src/job/study.h \
 	src/job/study_file.c \
+	src/job/study_items.c \
 	src/job/study_page.c \
-	src/job/study_plan.c \
+	src/job/study_paths.c \
+	src/job/study_plan.c src/job/study_plan.h \
 	src/job/study_results.c \
 	src/job/study_run.c
 
@@ -320,6 +322,7 @@ check_PROGRAMS += tests/table_test
 check_PROGRAMS += tests/compare_test
 check_PROGRAMS += tests/show_test
 check_PROGRAMS += tests/plot_files_test
+check_PROGRAMS += tests/study_test
 
 check_PROGRAMS += tests/animate_test
 check_PROGRAMS += tests/papers_test

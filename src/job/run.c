@@ -82,7 +82,11 @@ static kutta_status run(const struct request *request, struct notes *notes, kutt
 static kutta_status check(const struct request *request, kutta_error *err)
 {
     struct curves curves;
-    const kutta_status status = curves_prepare(&curves, request, NULL, err);
+    struct run_figures figures = {0};
+    kutta_status status = curves_prepare(&curves, request, NULL, err);
+    if (status == KUTTA_OK)
+        status = run_figures_prepare(&figures, &curves, err);
+    run_figures_free(&figures);
     curves_free(&curves);
     return status;
 }

@@ -18,8 +18,8 @@ static kutta_status prepare(struct study *study, kutta_error *err)
         return fail(err, "cannot find the working directory: %s", strerror(errno));
     const char *stem = path_stem(&study->arena, request->argument);
     study->here = study_path(study, here, "");
-    study->folder =
-        request->output ? request->output : arena_printf(&study->arena, "kutta-out/%s-study", stem);
+    study->folder = request->output ? request->output
+                                    : arena_printf(&study->arena, USUAL_FOLDER "%s-study", stem);
     const kutta_status status = study_read(study, request->argument, err);
     if (status != KUTTA_OK)
         return status;

@@ -10,6 +10,9 @@
 /* Where a job keeps what it printed to standard error. */
 #define JOB_MESSAGES "messages.log"
 
+/* Where commands write when they are not told. */
+#define USUAL_FOLDER "kutta-out/"
+
 struct study_word {
     const char *text; /* without its quotes */
     struct place place;

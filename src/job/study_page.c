@@ -4,6 +4,7 @@
 #include "report/html.h"
 #include "report/typeset.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,7 +15,8 @@ enum {
     WHOLE_LINES = 80,
     COLUMN_LIMIT = 24,
     DEFAULT_DIGITS = 7,
-    WIDE_PIXELS = 1500, /* between one column and two, at 300 dpi */
+    WIDE_PNG = 1500, /* pixels: between one column and two, at 300 dpi */
+    WIDE_GIF = 700,
 };
 
 struct section {
@@ -98,17 +100,26 @@ static struct words split_cells(struct arena *arena, const char *line)
     return cells;
 }
 
+/* Rounding here spares a short number, such as a time, the zeros that html_table() would add. */
+static double rounded(double number, int digits)
+{
+    char text[NUMBER_SIZE];
+    number_write(text, number, number == floor(number) && fabs(number) < 1e9 ? 0 : digits);
+    number_read(text, &number);
+    return number;
+}
+
 /* NULL gives the row that stands for those left out. */
-static void add_row(struct table *table, const char *line)
+static void add_row(struct table *table, const char *line, int digits)
 {
     const struct words cells = split_cells(&table->arena, line ? line : "");
     const size_t row = table->row_count;
     table_add_row(table, NULL);
     for (size_t i = 0; i < table->column_count; i++) {
-        const char *cell = !line ? "⋮" : i < cells.count ? cells.items[i] : "";
+        const char *cell = !line ? HTML_GAP : i < cells.count ? cells.items[i] : "";
         double number;
         if (*cell && number_read(cell, &number) == strlen(cell))
-            table_set_number(table, row, i, number);
+            table_set_number(table, row, i, rounded(number, digits));
         else
             table_set_text(table, row, i, cell);
     }
@@ -124,16 +135,16 @@ static void add_table(const struct section *section, const char *file)
     for (size_t i = 0; i < names.count && i < COLUMN_LIMIT; i++)
         table_add_column(&table, (struct quantity){.name = names.items[i]});
     const bool is_long = excerpt.line_count > lines.count;
+    const int asked = section->job->request.digits, digits = asked ? asked : DEFAULT_DIGITS;
     for (size_t i = 1; i < lines.count && (!is_long || i <= FIRST_ROWS); i++)
-        add_row(&table, lines.items[i]);
+        add_row(&table, lines.items[i], digits);
     if (is_long)
-        add_row(&table, NULL);
+        add_row(&table, NULL, digits);
     for (size_t i = 0; is_long && i < LAST_ROWS; i++)
-        add_row(&table, text_string(&excerpt.last[(excerpt.line_count + i) % LAST_ROWS]));
+        add_row(&table, text_string(&excerpt.last[(excerpt.line_count + i) % LAST_ROWS]), digits);
 
-    const int digits = section->job->request.digits;
     text_add(section->out, "<figure>\n");
-    html_table(section->out, &table, digits ? digits : DEFAULT_DIGITS);
+    html_table(section->out, &table, 0);
     text_add(section->out, "<figcaption>");
     if (is_long || names.count > COLUMN_LIMIT)
         text_printf(section->out,
@@ -157,7 +168,7 @@ static void add_text(const struct section *section, const char *file)
         phrase_html(section->out, excerpt.first.items[i]);
         text_add_char(section->out, '\n');
     }
-    text_printf(section->out, "%s</pre>\n", is_long ? "⋮" : "");
+    text_printf(section->out, "%s</pre>\n", is_long ? HTML_GAP : "");
     if (is_long || !is_messages) {
         text_add(section->out, "<figcaption>");
         if (is_long)
@@ -177,14 +188,17 @@ static bool is_picture(const char *file)
            string_ends_with(file, ".gif");
 }
 
-static bool is_wide_png(const char *path)
+/* Whether the picture needs the page's whole width, by the width in its header. */
+static bool is_wide(const char *path)
 {
-    unsigned char header[20] = {0}; /* ends with the width, high byte first */
-    FILE *stream = string_ends_with(path, ".png") ? fopen(path, "rb") : NULL;
+    unsigned char header[20] = {0};
+    FILE *stream = fopen(path, "rb");
     const bool is_read = stream && fread(header, sizeof header, 1, stream) == 1;
     if (stream)
         fclose(stream);
-    return is_read && header[18] * 256 + header[19] > WIDE_PIXELS;
+    if (string_ends_with(path, ".gif"))
+        return is_read && header[7] * 256 + header[6] > WIDE_GIF;
+    return is_read && string_ends_with(path, ".png") && header[18] * 256 + header[19] > WIDE_PNG;
 }
 
 /* Whether `file` is the picture in another format, its script or its data. */
@@ -203,8 +217,8 @@ static void add_figure(const struct section *section, const char *picture)
 {
     const struct words files = section->job->files;
     struct text *out = section->out;
-    text_printf(out, "<figure%s>\n<img src=",
-                is_wide_png(path_of(section, picture)) ? " class=\"wide\"" : "");
+    text_printf(
+        out, "<figure%s>\n<img src=", is_wide(path_of(section, picture)) ? " class=\"wide\"" : "");
     html_address(out, address_of(section, picture));
     text_add(out, " alt=\"");
     phrase_html(out, picture);

@@ -159,7 +159,7 @@ void scratch_remove(const char *path)
 /* A report's default folder, kutta-out/MODEL-COMMAND, gives way to the job's. */
 static const char *final_name(const struct study_job *job, const char *name)
 {
-    static const char usual[] = "kutta-out/";
+    static const char usual[] = USUAL_FOLDER;
     for (size_t i = 0; i < job->outputs.count; i++)
         if (strncmp(job->outputs.items[i], usual, strlen(usual)) == 0)
             return name;

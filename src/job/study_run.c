@@ -111,14 +111,13 @@ static bool redirect(int descriptor, const char *path, int flags)
     return file >= 0 && dup2(file, descriptor) >= 0 && (file == descriptor || close(file) == 0);
 }
 
-/* The child's inputs have absolute paths, which would mean nothing in a page that is passed on. */
-static void print_without(const char *text, const char *folder)
+static void erase_all(struct text *text, const char *part)
 {
-    for (const char *found; folder[1] && (found = strstr(text, folder));) {
-        fwrite(text, 1, (size_t)(found - text), stderr);
-        text = found + strlen(folder);
+    const size_t length = strlen(part);
+    for (char *at = text->data; at && (at = strstr(at, part));) {
+        memmove(at, at + length, strlen(at + length) + 1);
+        text->length -= length;
     }
-    fputs(text, stderr);
 }
 
 static _Noreturn void become_job(const struct runner *runner, struct study_job *job)
@@ -147,7 +146,11 @@ static _Noreturn void become_job(const struct runner *runner, struct study_job *
         status = job->request.command->run(&job->request, &notes, &err);
     struct text messages = {0};
     notes_describe(&messages, &notes, status, &err);
-    print_without(text_string(&messages), study->here);
+    /* These starts of paths would mean nothing to the page's reader. */
+    if (strcmp(study->here, "/") != 0)
+        erase_all(&messages, study->here);
+    erase_all(&messages, USUAL_FOLDER);
+    fputs(text_string(&messages), stderr);
     text_free(&messages);
     notes_free(&notes);
     _exit(fflush(stdout) == 0 ? (int)status : KUTTA_FAILED);

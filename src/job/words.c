@@ -25,6 +25,14 @@ static const char *trimmed(struct arena *arena, const char *from, const char *to
     return arena_copy_bytes(arena, from, (size_t)(to - from));
 }
 
+bool words_have(struct words words, const char *word)
+{
+    for (size_t i = 0; i < words.count; i++)
+        if (strcmp(words.items[i], word) == 0)
+            return true;
+    return false;
+}
+
 struct words words_split(struct arena *arena, const char *text, char separator)
 {
     struct words words = {0};

@@ -14,6 +14,8 @@ struct words {
 /* Keeps the pointer, not a copy. Like all of these, it leaves a failure in the arena. */
 void words_add(struct arena *arena, struct words *words, const char *word);
 
+bool words_have(struct words words, const char *word);
+
 /* Splits at each separator outside brackets, and trims the pieces. NULL has none. */
 struct words words_split(struct arena *arena, const char *text, char separator);
 

@@ -172,7 +172,9 @@ void html_table(struct text *out, const struct table *table, int digits)
         text_add(out, "<tr>");
         for (size_t column = 0; column < table->column_count; column++) {
             const char *text = table_text(table, row, column);
-            if (text)
+            if (text && strcmp(text, HTML_GAP) == 0 && has_numbers(table, column))
+                html_element(out, "td class=\"number\"", text);
+            else if (text)
                 html_element(out, strchr(text, ' ') ? "td" : "td class=\"word\"", text);
             else
                 html_element(out, "td class=\"number\"",

@@ -20,6 +20,9 @@ void html_element(struct text *out, const char *opening, const char *phrase);
 void html_address(struct text *out, const char *path);
 void html_link(struct text *out, const char *path, const char *phrase);
 
+/* The text of a cell that stands for rows left out. */
+#define HTML_GAP "⋮"
+
 /* Numbers are rounded to `digits`, but whole ones are shown in full. */
 void html_table(struct text *out, const struct table *table, int digits);
 

@@ -199,6 +199,20 @@ static bool add_preview(struct plot_files *files, struct arena *arena, const cha
     return true;
 }
 
+/* LaTeX's labels are markup, so its preview needs commands of its own. */
+static kutta_status write_script(struct text *out, const struct figure *figure,
+                                 const struct plot_files *files, bool has_preview, kutta_error *err)
+{
+    const enum image_format formats[] = {files->format, IMAGE_PNG};
+    const bool is_apart = has_preview && files->format == IMAGE_TEX;
+    const kutta_status status =
+        script_write(out, figure, files->stem, formats, has_preview && !is_apart ? 2 : 1, err);
+    if (status != KUTTA_OK || !is_apart)
+        return status;
+    text_add(out, "\nreset session\n");
+    return script_write(out, figure, files->stem, &formats[1], 1, err);
+}
+
 kutta_status plot_write(const char *path, const struct figure *figure,
                         const struct output_context *context, kutta_error *err)
 {
@@ -208,11 +222,8 @@ kutta_status plot_write(const char *path, const struct figure *figure,
     kutta_status status = name_files(&files, &arena, path, err);
     if (status == KUTTA_OK)
         status = check_log_axes(figure, context->notes, err);
-    if (status == KUTTA_OK) {
-        const enum image_format formats[] = {files.format, IMAGE_PNG};
-        const size_t count = add_preview(&files, &arena, path) ? 2 : 1;
-        status = script_write(&script, figure, files.stem, formats, count, err);
-    }
+    if (status == KUTTA_OK)
+        status = write_script(&script, figure, &files, add_preview(&files, &arena, path), err);
     if (status == KUTTA_OK) {
         struct stage stage;
         stage_open(&stage, files.folder, *context);
