@@ -184,6 +184,14 @@ libcore_la_SOURCES += \
 	src/analysis/steady.c src/analysis/steady.h \
 	src/analysis/survey.c src/analysis/survey.h
 
+# the phase plane
+libcore_la_SOURCES += \
+	src/analysis/orbit.c src/analysis/orbit.h \
+	src/analysis/plane.c src/analysis/plane.h \
+	src/analysis/portrait.c src/analysis/portrait.h \
+	src/analysis/portrait_window.c \
+	src/analysis/rests.c src/analysis/rests.h
+
 lib_LTLIBRARIES = libkutta.la
 libkutta_la_SOURCES =
 libkutta_la_LIBADD = libcore.la
@@ -268,6 +276,7 @@ libcommands_la_SOURCES += \
 	src/job/study_plan.c src/job/study_plan.h \
 	src/job/study_results.c \
 	src/job/study_run.c
+libcommands_la_SOURCES += src/job/field.c src/job/field.h src/job/field_figure.c
 
 # cli
 libcommands_la_SOURCES += \
@@ -323,6 +332,7 @@ check_PROGRAMS += tests/compare_test
 check_PROGRAMS += tests/show_test
 check_PROGRAMS += tests/plot_files_test
 check_PROGRAMS += tests/study_test
+check_PROGRAMS += tests/field_test
 
 check_PROGRAMS += tests/animate_test
 check_PROGRAMS += tests/papers_test

@@ -34,6 +34,7 @@ enum curve_kind {
     CURVE_MARKERS,
     CURVE_DOTS,   /* many small points, as in a Poincaré section */
     CURVE_ARROWS, /* a grey direction field: arrows of one length along (dx, dy); not in 3-D */
+    CURVE_HEADS,  /* arrowheads along (dx, dy), in the colour of the style; not in 3-D */
     CURVE_LINKAGE /* grey bars with round joints, such as an arm's poses */
 };
 
@@ -53,13 +54,19 @@ enum marker {
 /* A point that is not finite, or not positive on a logarithmic axis, breaks the line. */
 struct curve {
     struct series x, y, z; /* z only in a 3-D panel */
-    struct series dx, dy;  /* only for arrows */
+    struct series dx, dy;  /* only for arrows and heads */
     size_t count;
-    size_t style; /* colour, dashes and marker: 0 is solid blue; the first 12 differ in grey too */
+    size_t style;  /* colour, dashes and marker: 0 is solid blue; the first 12 differ in grey too */
+    double weight; /* a factor on the width of the line; 0 for that of its neighbours */
     enum curve_kind kind;
     enum marker marker;
     const char *legend; /* NULL for no entry */
 };
+
+static inline bool curve_has_directions(const struct curve *curve)
+{
+    return curve->kind == CURVE_ARROWS || curve->kind == CURVE_HEADS;
+}
 
 /* Empty unless `from` and `to` differ. */
 struct interval {

@@ -13,6 +13,7 @@
 #define NUMBER_DEPTH 15.5  /* from the x axis to below its numbers */
 #define SAMPLE_LENGTH 21.0 /* of a line in a legend */
 #define SAMPLE_GAP 4.0
+#define HEAD_REACH 2.3 /* from the middle of an arrowhead on a line to its tip */
 
 struct point {
     double x, y;

@@ -227,7 +227,7 @@ void outline_arrows(struct outline *out, const struct panel_layout *panel,
 {
     const struct box box = panel->box;
     const double spacing = sqrt(box.width * box.height / fmax((double)curve->count, 1));
-    const double reach = fmin(0.34 * spacing, 7);
+    const double reach = curve->kind == CURVE_HEADS ? HEAD_REACH : fmin(0.34 * spacing, 7);
     out->count = 0;
     for (size_t i = 0; i < curve->count; i++) {
         struct spot spot;

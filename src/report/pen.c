@@ -160,17 +160,27 @@ bool curve_has_line(const struct curve *curve)
 
 bool curve_has_markers(const struct curve *curve)
 {
-    return curve->kind != CURVE_LINE && curve->kind != CURVE_ARROWS;
+    return curve->kind != CURVE_LINE && !curve_has_directions(curve);
 }
 
 void pen_line_style(struct text *out, const struct curve *curve, double weight)
 {
     const struct style style =
         curve->kind == CURVE_LINKAGE ? (struct style){"#a0a0a0", {0}, 1.7} : style_at(curve->style);
-    text_printf(out, "lc rgb '%s' lw %.3g", style.colour, weight * style.width);
+    text_printf(out, "lc rgb '%s' lw %.3g", style.colour,
+                (curve->weight > 0 ? curve->weight : weight) * style.width);
     for (size_t i = 0; i < COUNT_OF(style.dashes) && style.dashes[i] > 0; i++)
         text_printf(out, "%s%.3g", i ? "," : " dt (", style.dashes[i]);
     text_add(out, style.dashes[0] > 0 ? ")" : " dt solid");
+}
+
+void pen_arrow_style(struct text *out, const struct curve *curve, double page_width)
+{
+    if (curve->kind == CURVE_HEADS)
+        text_printf(out, FIELD_HEAD " lc rgb '%s' lw 0.3", 2 * HEAD_REACH / page_width,
+                    style_at(curve->style).colour);
+    else
+        text_printf(out, FIELD_HEAD " " FIELD_LINE, FIELD_HEAD_LENGTH / page_width);
 }
 
 static struct shape shape_of(const struct curve *curve)

@@ -46,6 +46,7 @@ void pen_rule(const struct pen *pen, struct point from, struct point to, const c
  */
 void pen_line_style(struct text *out, const struct curve *curve, double weight);
 void pen_marker_style(struct text *out, const struct curve *curve, double scale);
+void pen_arrow_style(struct text *out, const struct curve *curve, double page_width);
 
 /* A white marker of the curve's shape, which keeps an open one clear of the lines beneath. */
 void pen_backing_style(struct text *out, const struct curve *curve, double scale);

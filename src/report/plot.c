@@ -152,7 +152,7 @@ static void add_curve_rows(struct table_writer *writer, const struct figure *fig
 {
     const struct curve *curve = &figure->panels[panel].curves[index];
     const struct series none = {0};
-    const bool is_field = curve->kind == CURVE_ARROWS;
+    const bool is_field = curve_has_directions(curve);
     const struct series series[] = {curve->x, curve->y,
                                     figure->panels[panel].is_3d ? curve->z : none,
                                     is_field ? curve->dx : none, is_field ? curve->dy : none};
@@ -177,7 +177,7 @@ static void write_points(struct text *out, const struct figure *figure)
     for (size_t p = 0; p < figure->panel_count; p++) {
         has_z |= figure->panels[p].is_3d;
         for (size_t k = 0; k < figure->panels[p].curve_count; k++)
-            has_arrows |= figure->panels[p].curves[k].kind == CURVE_ARROWS;
+            has_arrows |= curve_has_directions(&figure->panels[p].curves[k]);
     }
     const size_t count = has_arrows ? COLUMN_LIMIT : has_z ? DX : Z;
     struct table_writer writer;

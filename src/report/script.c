@@ -90,12 +90,12 @@ static double line_weight(struct outline *scratch, const struct panel_layout *pa
 static void add_curve(struct plotter *plotter, const struct pen *pen,
                       const struct panel_layout *panel, const struct curve *curve)
 {
-    if (curve->kind == CURVE_ARROWS) {
+    if (curve_has_directions(curve)) {
         outline_arrows(&plotter->outline, panel, curve);
         if (!add_block(plotter, panel, 2))
             return;
         start_part(plotter, "using 1:2:($3-$1):($4-$2) with vectors");
-        text_printf(&plotter->parts, FIELD_HEAD " " FIELD_LINE, FIELD_HEAD_LENGTH / pen->width);
+        pen_arrow_style(&plotter->parts, curve, pen->width);
     }
     if (curve_has_line(curve)) {
         outline_line(&plotter->outline, panel, curve);
@@ -318,7 +318,7 @@ static void add_character_curve(struct plotter *plotter, struct text *legend,
     static const char of_style[] = "*o#x%&=+$~sv", typed[] = " @O#HXxAax";
     const char glyph = (char)(curve->marker ? typed[curve->marker]
                                             : of_style[curve->style % (sizeof of_style - 1)]);
-    if (curve->kind == CURVE_ARROWS)
+    if (curve_has_directions(curve))
         return; /* at this size a field would hide the curves */
     if (curve_has_line(curve))
         outline_dotted_line(&plotter->outline, panel, curve);
