@@ -121,6 +121,27 @@ static void a_line_of_equilibria_is_one_curve(void)
     check_near(cell(&table, 1, "lambda1_re"), 3, 1e-7, "eigenvalue across the line");
 }
 
+static double radius(double x, double y)
+{
+    return hypot(x, y);
+}
+
+static void the_window_holds_a_cycle_that_is_reached_late(void)
+{
+    /* The cycle is the circle of radius 3. */
+    equilibria("g = 0.01*(9 - x^2 - y^2)\nx' = g*x - y\ny' = g*y + x\n"
+               "x(0) = 0.01, y(0) = 0\nspan t = 0 .. 5\n", "");
+    const double reach = largest_on("x_dot = 0", radius);
+    check(reach > 3 && reach < 7, "the nullcline reaches %g", reach);
+}
+
+static void dry_friction_has_no_linearization(void)
+{
+    const struct table table = equilibria("x'' = -x - 0.3*sign(x')\nx(0) = 2, x'(0) = 0\n", "");
+    if (check(table.row_count == 1, "%zu equilibria", table.row_count))
+        check_rest(&table, 0, 0, 0, "degenerate");
+}
+
 static double hyperbola(double x, double y)
 {
     return x * y - 1;
@@ -138,7 +159,7 @@ static void other_models_are_refused_with_advice(void)
     write_file("decay.model", "x' = -x\nx(0) = 1\n");
     check_refused(kutta("field decay.model"), "only one");
     write_file("forced.model", "param F = 1\nx'' + x' + x = F*cos(t)\nx(0) = 1, x'(0) = 0\n");
-    check_refused(kutta("field forced.model"), "change with t");
+    check_refused(kutta("field forced.model"), "--set F=0");
     const struct outcome unforced = kutta("field forced.model --set F=0 --vary x=1,2");
     check_contains(unforced.out, "stable focus  -0.5 ± 0.866025i");
     check_contains(file_text("kutta-out/forced-field.plot.csv"), "start,2,0");
@@ -156,6 +177,8 @@ int main(void)
         TEST(the_linearization_alone_does_not_make_a_centre),
         TEST(a_fold_is_resolved_on_both_sides),
         TEST(a_line_of_equilibria_is_one_curve),
+        TEST(the_window_holds_a_cycle_that_is_reached_late),
+        TEST(dry_friction_has_no_linearization),
         TEST(a_pole_is_no_nullcline),
         TEST(other_models_are_refused_with_advice),
     };

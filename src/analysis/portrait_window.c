@@ -16,59 +16,92 @@ static void include(struct window *window, const double y[2])
     }
 }
 
+static void include_window(struct window *window, const struct window *other)
+{
+    if (other->low[0] > other->high[0])
+        return;
+    include(window, other->low);
+    include(window, other->high);
+}
+
 static double middle(const struct window *window, int axis)
 {
     return (window->low[axis] + window->high[axis]) / 2;
 }
 
-/* Includes the orbit, unless it is still spreading in the second half of its time. */
-static kutta_status include_orbit(const struct module *module, const struct values *values,
-                                  struct window *window, kutta_error *err)
+struct scout {
+    const struct module *module;
+    double duration;
+    struct window bounded; /* the starts, and the orbits that stay near */
+    struct window drift;   /* the other orbits over the duration, unless they explode */
+};
+
+/* The solver's steps, by the stiff method if that comes farther. */
+static kutta_status take_steps(const struct module *module, const struct values *values,
+                               struct table *steps, double *reached, kutta_error *err)
 {
     struct solve_options options = solve_defaults();
-    options.rtol = 1e-8;
+    options.rtol = 1e-7;
     options.max_steps = SCOUT_STEPS;
     options.times.kind = TIMES_STEPS;
     options.columns = 0;
-    struct table steps = {0};
     struct solve_report run;
-    kutta_status status = solve_as_far_as_possible(module, values, &options, &steps, &run, err);
-    if (status == KUTTA_OK && run.reason[0]) {
-        table_free(&steps);
-        steps = (struct table){0};
-        options.method = registry_for_stiff();
-        status = solve_as_far_as_possible(module, values, &options, &steps, &run, err);
+    kutta_status status = solve_as_far_as_possible(module, values, &options, steps, &run, err);
+    *reached = run.reached;
+    if (status != KUTTA_OK || !run.reason[0])
+        return status;
+    struct table other = {0};
+    options.method = registry_for_stiff();
+    status = solve_as_far_as_possible(module, values, &options, &other, &run, err);
+    if (status == KUTTA_OK && run.reached > *reached) {
+        const struct table shorter = *steps;
+        *steps = other;
+        other = shorter;
+        *reached = run.reached;
     }
-    struct window early = nothing, whole = nothing;
+    table_free(&other);
+    return status;
+}
+
+/* An orbit is taken as bounded if it hardly spreads in the second half of a long time. */
+static kutta_status scout_orbit(struct scout *scout, const struct values *values, kutta_error *err)
+{
+    const double from = values_from(values);
+    struct table steps = {0};
+    double reached;
+    const kutta_status status = take_steps(scout->module, values, &steps, &reached, err);
+    struct window within_duration = nothing, first_half = nothing, whole = nothing;
     for (size_t row = 0; status == KUTTA_OK && row < steps.row_count; row++) {
         const double *point = lines_point(&steps, row);
-        if (row == 0 || lines_point(&steps, row - 1)[0] <= (values_from(values) + run.reached) / 2)
-            include(&early, point + 1);
+        if (point[0] <= from + scout->duration)
+            include(&within_duration, point + 1);
+        if (point[0] <= (from + reached) / 2)
+            include(&first_half, point + 1);
         include(&whole, point + 1);
     }
-    if (status == KUTTA_OK && window_size(&whole, 0) <= 1.6 * window_size(&early, 0) &&
-        window_size(&whole, 1) <= 1.6 * window_size(&early, 1)) {
-        include(window, whole.low);
-        include(window, whole.high);
-    }
+    const double growth = fmax(window_size(&whole, 0) / window_size(&first_half, 0),
+                               window_size(&whole, 1) / window_size(&first_half, 1));
+    if (growth < 1.2)
+        include_window(&scout->bounded, &whole);
+    else if (growth < 100)
+        include_window(&scout->drift, &within_duration);
     table_free(&steps);
     /* A start that cannot be solved from is reported when its orbit is drawn. */
     return status == KUTTA_BAD_INPUT ? KUTTA_OK : status;
 }
 
-static kutta_status include_orbits(const struct module *module, const struct steady *steady,
-                                   const struct table *starts, double duration,
-                                   struct window *window, kutta_error *err)
+static kutta_status scout_orbits(struct scout *scout, const struct steady *steady,
+                                 const struct table *starts, kutta_error *err)
 {
     struct values values = {0};
     kutta_status status = values_clone(&values, steady->values, err);
     for (size_t i = 0; status == KUTTA_OK && i < starts->row_count; i++) {
         const double *start = lines_point(starts, i);
-        include(window, start);
+        include(&scout->bounded, start);
         for (size_t k = 0; k < 2; k++)
             values_set(&values, values_state_slot(&values, k), start[k]);
-        values_set(&values, values_to_slot(&values), steady->time + 4 * duration);
-        status = include_orbit(module, &values, window, err);
+        values_set(&values, values_to_slot(&values), steady->time + 1000 * scout->duration);
+        status = scout_orbit(scout, &values, err);
     }
     values_free(&values);
     return status;
@@ -154,10 +187,8 @@ static void include_separatrices(const struct steady *steady, const struct rests
             for (size_t k = 0; k < shown; k++)
                 has_arrived |= y[0] == rests->points[k].y[0] && y[1] == rests->points[k].y[1];
         }
-        if (has_arrived) {
-            include(window, reach.low);
-            include(window, reach.high);
-        }
+        if (has_arrived)
+            include_window(window, &reach);
         table_free(&line);
     }
 }
@@ -196,8 +227,9 @@ kutta_status portrait_choose_window(const struct module *module, const struct st
                                     const struct table *starts, double duration,
                                     struct window *window, kutta_error *err)
 {
-    *window = nothing;
-    const kutta_status status = include_orbits(module, steady, starts, duration, window, err);
+    struct scout scout = {module, duration, nothing, nothing};
+    const kutta_status status = scout_orbits(&scout, steady, starts, err);
+    *window = scout.bounded;
     if (status != KUTTA_OK)
         return status;
     struct rests rests;
@@ -205,6 +237,8 @@ kutta_status portrait_choose_window(const struct module *module, const struct st
     for (size_t i = 0; i < shown; i++)
         include(window, rests.points[i].y);
     include_separatrices(steady, &rests, shown, window);
+    if (shown == 0)
+        include_window(window, &scout.drift);
     /* A lone equilibrium at the origin belongs in the middle. */
     if (rests.count == 1 && rests.points[0].y[0] == 0 && rests.points[0].y[1] == 0) {
         const struct window half = *window;

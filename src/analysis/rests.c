@@ -52,9 +52,9 @@ static double speed_at(const struct plane *plane, const double y[2])
     return plane_velocity(plane, y, &velocity) ? hypot(velocity.at[0], velocity.at[1]) : HUGE_VAL;
 }
 
-/* Takes the roundest numbers close by that do no worse, since a multiple root is found to only a
+/* Takes the roundest numbers within reach that do no worse, since a multiple root is found to only a
  * few digits, and zero as 1e-17. */
-static void round_off(const struct plane *plane, double y[2])
+static void round_off(const struct plane *plane, double reach, double y[2])
 {
     for (int i = 0; i < 4; i++) {
         const int axis = i % 2;
@@ -64,12 +64,40 @@ static void round_off(const struct plane *plane, double y[2])
             double tried[2] = {y[0], y[1]};
             tried[axis] = round(y[axis] * scale) / scale + 0.0;
             const double change = fabs(tried[axis] - y[axis]) / size;
-            if (change < 1e-14 || (change < 1e-4 && speed_at(plane, tried) <= speed)) {
+            if (change < 1e-14 || (change < reach && speed_at(plane, tried) <= speed)) {
                 y[axis] = tried[axis];
                 break;
             }
         }
     }
+}
+
+enum { SIDES = 4 };
+
+/* The velocity this far to one side of y. */
+static bool velocity_beside(const struct plane *plane, const double y[2], int side, double distance,
+                            struct site *velocity)
+{
+    double near[2] = {y[0], y[1]};
+    near[side / 2] += (side % 2 ? distance : -distance) * window_size(&plane->window, side / 2);
+    return plane_velocity(plane, near, velocity);
+}
+
+/* How fast the speed grows on the way out from y, as the eye sees it. */
+static double slope_around(const struct plane *plane, const double y[2])
+{
+    const double distance = 0.01;
+    double speed = 0;
+    struct site velocity;
+    for (int side = 0; side < SIDES; side++)
+        if (velocity_beside(plane, y, side, distance, &velocity))
+            speed = fmax(speed, hypot(velocity.at[0], velocity.at[1]));
+    return speed / distance;
+}
+
+static bool is_at_rest(const struct plane *plane, const double y[2])
+{
+    return speed_at(plane, y) <= 1e-7 * slope_around(plane, y);
 }
 
 /* Moves y to an equilibrium, if it can. */
@@ -99,17 +127,8 @@ static bool settle(const struct plane *plane, double y[2])
         if (hypot(step.at[0], step.at[1]) < 1e-15)
             break;
     }
-    if (hypot(offsets.distances[0], offsets.distances[1]) > 1e-7)
-        return false;
-    /* An infinite slope makes the distance small too, so compare with the rates around. */
-    double around = 0;
-    for (int k = 0; k < 4; k++) {
-        double near[2] = {y[0], y[1]};
-        near[k / 2] += (k % 2 ? 0.01 : -0.01) * window_size(&plane->window, k / 2);
-        const double speed = speed_at(plane, near);
-        around = isfinite(speed) ? fmax(around, speed) : around;
-    }
-    return speed_at(plane, y) <= 1e-5 * around;
+    /* An infinite slope makes the distance small too. */
+    return hypot(offsets.distances[0], offsets.distances[1]) < 1e-7 && is_at_rest(plane, y);
 }
 
 /* ---- Kinds */
@@ -132,11 +151,28 @@ static bool is_singular(const struct plane *plane, const double y[2], const doub
     return fabs(determinant(j)) <= doubt;
 }
 
+/* At a jump or a corner, the Jacobian of the formula says nothing of the motion. */
+static bool is_smooth(const struct plane *plane, const double y[2], const double j[4])
+{
+    const double distance = 1e-6, slope = slope_around(plane, y);
+    for (int side = 0; side < SIDES; side++) {
+        const struct site column = {{j[side / 2], j[2 + side / 2]}};
+        struct site velocity;
+        if (!velocity_beside(plane, y, side, distance, &velocity))
+            continue;
+        const struct site linear =
+            site_moved((struct site){{0}}, side % 2 ? distance : -distance, column);
+        if (site_distance(velocity, linear) > 0.01 * distance * slope + speed_at(plane, y))
+            return false;
+    }
+    return true;
+}
+
 static struct rest classify(const struct plane *plane, const double y[2])
 {
     struct rest rest = {{y[0], y[1]}, REST_DEGENERATE, {{NAN, NAN}, {NAN, NAN}}};
     double j[4];
-    if (!plane_jacobian(plane, y, j))
+    if (!plane_jacobian(plane, y, j) || !is_smooth(plane, y, j))
         return rest;
     const double det = is_singular(plane, y, j) ? 0 : determinant(j);
     const double precision = 100 * plane->steady->precision;
@@ -214,19 +250,19 @@ static void follow_curve(const struct plane *plane, struct site from, struct sit
                          struct rests *rests)
 {
     struct rest_curve *curve = &rests->curves[rests->curve_count++];
-    for (int end = 0; end < 2; end++) {
+    for (int end = 0; end < 2 && !curve->is_closed; end++) {
         struct site site = from, way = site_moved((struct site){{0}}, end ? 1 : -1, direction);
         double y[2];
         bool is_last = false;
         for (int i = 0; i < CURVE_STEP_LIMIT; i++) {
             plane_state(plane, site, y);
-            round_off(plane, y);
+            round_off(plane, 1e-12, y);
             table_add_row(&rests->lines, y);
             if (is_last || !step_along(plane, &site, &way))
                 break;
             if (i > 2 && site_distance(site, from) < CURVE_STEP) {
                 site = from;
-                is_last = true;
+                is_last = curve->is_closed = true;
             } else if (site_excess(site) > 1e-9) {
                 site = edge_between(plane, plane_site(plane, y), site);
                 is_last = true;
@@ -264,9 +300,9 @@ static void search_from(const struct plane *plane, struct site seed, struct rest
     plane_state(plane, seed, y);
     if (!settle(plane, y) || is_known(plane, rests, plane_site(plane, y)))
         return;
-    round_off(plane, y);
+    round_off(plane, 1e-4, y);
     const struct site site = plane_site(plane, y);
-    if (site_excess(site) > 1e-9 || is_known(plane, rests, site))
+    if (site_excess(site) > 1e-9 || !is_at_rest(plane, y) || is_known(plane, rests, site))
         return;
     const struct rest rest = classify(plane, y);
     struct site direction;

@@ -19,12 +19,13 @@ enum rest_kind {
 struct rest {
     double y[2];
     enum rest_kind kind;
-    struct eigenvalue eigenvalues[2]; /* the greater first; NAN without a finite Jacobian */
+    struct eigenvalue eigenvalues[2]; /* the greater first; NAN where the rates are not smooth */
 };
 
 /* Equilibria that are not isolated. */
 struct rest_curve {
-    struct rest ends[2]; /* within the window; the same point if the curve is closed */
+    struct rest ends[2]; /* within the window; only the first if the curve is closed */
+    bool is_closed;
 };
 
 enum { REST_LIMIT = 400, REST_CURVE_LIMIT = 24 };

@@ -111,8 +111,31 @@ static bool mentions_time(const struct model *model)
                      expr_uses(model->graph, model->rates[1], EXPR_GROUP_BIT(GROUP_TIME)));
 }
 
+/* A --set that would stop the change with time, or "--set". */
+static const char *forcing_switch(struct field *field, double until)
+{
+    const struct module *module = field->problem.module;
+    for (size_t i = 0; i < module->parameter_count; i++) {
+        struct values values = {0};
+        struct steady steady = {0};
+        bool helps = values_clone(&values, &field->problem.values, NULL) == KUTTA_OK;
+        if (helps)
+            values_set(&values, i, 0);
+        double rates[2];
+        helps = helps && module_resolve(module, &values, NULL) == KUTTA_OK &&
+                steady_open(&steady, module, &values, NULL) == KUTTA_OK &&
+                steady_rates(&steady, values_start(&values), rates) &&
+                !plane_varies_in_time(&(struct plane){&steady, field->window}, until);
+        steady_close(&steady);
+        values_free(&values);
+        if (helps)
+            return arena_printf(&field->problem.arena, "--set %s=0", module->parameters[i].name);
+    }
+    return "--set";
+}
+
 /* The test is on numbers, so that a forcing whose amplitude is set to zero passes. */
-static kutta_status check_autonomous(const struct field *field, kutta_error *err)
+static kutta_status check_autonomous(struct field *field, kutta_error *err)
 {
     const struct module *module = field->problem.module;
     const struct values *values = &field->problem.values;
@@ -121,9 +144,9 @@ static kutta_status check_autonomous(const struct field *field, kutta_error *err
     if (plane_varies_in_time(&(struct plane){&field->steady, field->window}, until))
         return fail_input(err,
                           "the equations of %s change with %s, so no one field describes them\n"
-                          "Turn the forcing off with --set, or draw a single orbit: "
+                          "Turn the forcing off with %s, or draw a single orbit: "
                           "kutta run MODEL --plot plane.pdf --x %s --y %s",
-                          module->name, module->time.name, module->states[0].name,
+                          module->name, module->time.name, forcing_switch(field, until), module->states[0].name,
                           module->states[1].name);
     if (mentions_time(module->model))
         notes_add(field->context.notes,

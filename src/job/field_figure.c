@@ -117,7 +117,7 @@ static const char *eigenvalue_text(struct arena *arena, const struct eigenvalue 
     char first[NUMBER_SIZE], second[NUMBER_SIZE];
     const bool is_real = pair[0].imaginary == 0;
     if (isnan(pair[0].real))
-        return "none: the Jacobian is not finite";
+        return "none: not smooth here";
     number_write(first, pair[0].real, digits);
     number_write(second, is_real ? pair[1].real : pair[0].imaginary, digits);
     if (is_real)
@@ -156,7 +156,9 @@ void field_table(struct table *table, const struct module *module, const struct 
                 digits);
     }
     for (size_t i = 0; i < rests->curve_count; i++) {
-        add_row(table, &rests->curves[i].ends[0], "start of a curve of equilibria", digits);
-        add_row(table, &rests->curves[i].ends[1], "end of that curve", digits);
+        const struct rest_curve *curve = &rests->curves[i];
+        add_row(table, &curve->ends[0], curve->is_closed ? "on a closed curve of equilibria" : "start of a curve of equilibria", digits);
+        if (!curve->is_closed)
+            add_row(table, &curve->ends[1], "end of that curve", digits);
     }
 }
