@@ -130,7 +130,8 @@ static void the_window_holds_a_cycle_that_is_reached_late(void)
 {
     /* The cycle is the circle of radius 3. */
     equilibria("g = 0.01*(9 - x^2 - y^2)\nx' = g*x - y\ny' = g*y + x\n"
-               "x(0) = 0.01, y(0) = 0\nspan t = 0 .. 5\n", "");
+               "x(0) = 0.01, y(0) = 0\nspan t = 0 .. 5\n",
+               "");
     const double reach = largest_on("x_dot = 0", radius);
     check(reach > 3 && reach < 7, "the nullcline reaches %g", reach);
 }

@@ -52,8 +52,8 @@ static double speed_at(const struct plane *plane, const double y[2])
     return plane_velocity(plane, y, &velocity) ? hypot(velocity.at[0], velocity.at[1]) : HUGE_VAL;
 }
 
-/* Takes the roundest numbers within reach that do no worse, since a multiple root is found to only a
- * few digits, and zero as 1e-17. */
+/* Takes the roundest numbers within reach that do no worse, since a multiple root is found to only
+ * a few digits, and zero as 1e-17. */
 static void round_off(const struct plane *plane, double reach, double y[2])
 {
     for (int i = 0; i < 4; i++) {

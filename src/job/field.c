@@ -146,8 +146,8 @@ static kutta_status check_autonomous(struct field *field, kutta_error *err)
                           "the equations of %s change with %s, so no one field describes them\n"
                           "Turn the forcing off with %s, or draw a single orbit: "
                           "kutta run MODEL --plot plane.pdf --x %s --y %s",
-                          module->name, module->time.name, forcing_switch(field, until), module->states[0].name,
-                          module->states[1].name);
+                          module->name, module->time.name, forcing_switch(field, until),
+                          module->states[0].name, module->states[1].name);
     if (mentions_time(module->model))
         notes_add(field->context.notes,
                   "the equations contain %s, but no change with it was found from %s to %s",

@@ -15,7 +15,7 @@ static const struct {
     [REST_UNSTABLE_NODE] = {"unstable node", MARKER_OPEN_SQUARE},
     [REST_STABLE_FOCUS] = {"stable focus", MARKER_DISC},
     [REST_UNSTABLE_FOCUS] = {"unstable focus", MARKER_CIRCLE},
-    [REST_SADDLE] = {"saddle", MARKER_CROSS},
+    [REST_SADDLE] = {"saddle", MARKER_OPEN_DIAMOND},
     [REST_CENTRE] = {"centre", MARKER_DIAMOND},
     [REST_DEGENERATE] = {"degenerate", MARKER_OPEN_TRIANGLE},
 };
@@ -157,7 +157,10 @@ void field_table(struct table *table, const struct module *module, const struct 
     }
     for (size_t i = 0; i < rests->curve_count; i++) {
         const struct rest_curve *curve = &rests->curves[i];
-        add_row(table, &curve->ends[0], curve->is_closed ? "on a closed curve of equilibria" : "start of a curve of equilibria", digits);
+        add_row(table, &curve->ends[0],
+                curve->is_closed ? "on a closed curve of equilibria"
+                                 : "start of a curve of equilibria",
+                digits);
         if (!curve->is_closed)
             add_row(table, &curve->ends[1], "end of that curve", digits);
     }
