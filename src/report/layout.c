@@ -151,7 +151,7 @@ static void fit_scales(struct panel_layout *panel, struct arena *arena, double l
     const bool is_equal = has_equal_scales(panel->panel);
     struct interval ranges[AXIS_COUNT] = {{0}};
     double unit = INFINITY;
-    for (size_t axis = 0; axis < count; axis++) {
+    for (size_t axis = 0; axis < AXIS_COUNT && axis < count; axis++) {
         ranges[axis] =
             is_equal ? equal_range(panel, axis, lengths) : panel_axis(panel->panel, axis)->range;
         fit_scale(panel, arena, axis, ranges[axis], lengths[axis]);
