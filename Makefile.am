@@ -327,6 +327,7 @@ check_PROGRAMS += tests/figure_test tests/layout_test
 # tests of the commands
 check_PROGRAMS += tests/cli_test
 check_PROGRAMS += tests/run_test
+check_PROGRAMS += tests/run_plot_test
 check_PROGRAMS += tests/table_test
 check_PROGRAMS += tests/compare_test
 check_PROGRAMS += tests/show_test

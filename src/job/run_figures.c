@@ -115,6 +115,20 @@ static kutta_status check_known(const struct curves *curves, const char *option,
                       columns->all[column].quantity.name);
 }
 
+static bool names_degrees(const struct columns *columns, const char *formula)
+{
+    for (size_t length; *formula; formula += length ? length : 1) {
+        length = phrase_name_length(formula);
+        for (size_t i = 0; length && i < columns->count; i++) {
+            const char *name = columns->all[i].quantity.name;
+            if (columns->all[i].is_in_degrees && strlen(name) == length &&
+                strncmp(name, formula, length) == 0)
+                return true;
+        }
+    }
+    return false;
+}
+
 static kutta_status read_coordinates(struct run_figure *figure, struct curves *curves,
                                      kutta_error *err)
 {
@@ -128,8 +142,7 @@ static kutta_status read_coordinates(struct run_figure *figure, struct curves *c
         if (status != KUTTA_OK)
             break;
         status = check_known(curves, option, figure->probes[i].column, err);
-        if (figure->probes[i].column == TABLE_NO_COLUMN && problem->request->degrees &&
-            !coordinate->column.is_in_degrees)
+        if (!coordinate->column.is_in_degrees && names_degrees(&curves->columns, coordinate->text))
             notes_add(curves->notes, "--degrees does not change %s, which takes angles in radians",
                       coordinate->text);
     }
@@ -169,6 +182,10 @@ static kutta_status prepare_figure(struct run_figure *figure, struct curves *cur
         return status;
     figure->chart.is_orbit = figure->probes[0].column != curves->columns.time;
     figure->chart.is_spatial = is_spatial(curves, figure);
+    if (!figure->chart.is_orbit && request->log && strchr(request->log, 'x') &&
+        !curves->problem.request->at)
+        notes_add(curves->notes, "rows such as --at 1e-3:1e3:200:log suit a logarithmic %s axis",
+                  curves->problem.module->time.name);
     /* Still without points, it shows whether the labels and the legend fit it. */
     return compose(figure, curves, arena, &(struct figure){0}, err);
 }

@@ -112,6 +112,21 @@ static void count_pieces(const struct table *rows, const struct table *values, s
     }
 }
 
+/* Thins the pieces evenly to about `budget` in all, and returns their sum. */
+static size_t ration(double pieces[], size_t count, size_t budget)
+{
+    double wanted = 0;
+    for (size_t r = 0; r < count; r++)
+        wanted += pieces[r];
+    const double share = fmin(1, (double)budget / fmax(wanted, 1));
+    size_t total = 0;
+    for (size_t r = 0; r < count; r++) {
+        pieces[r] = fmax(1, floor(pieces[r] * share));
+        total += (size_t)pieces[r];
+    }
+    return total;
+}
+
 /* The curve's times with more between them; none if it needs, or may have, no more. */
 static struct output_times finer_times(const struct run_figures *figures, size_t curve,
                                        struct arena *arena)
@@ -127,10 +142,9 @@ static struct output_times finer_times(const struct run_figures *figures, size_t
                          log && strchr(log, coordinate->axis), pieces);
         }
     }
-    size_t total = 0;
-    for (size_t r = 0; pieces && r < rows->row_count; r++)
-        total += (size_t)fmax(pieces[r], 1);
-    if (total <= rows->row_count || total > ROW_BUDGET / figures->curves->count)
+    const size_t total =
+        pieces ? ration(pieces, rows->row_count, ROW_BUDGET / figures->curves->count) : 0;
+    if (total <= rows->row_count)
         return (struct output_times){0};
     double *times = ARENA_NEW(arena, double, total);
     size_t count = 0;
