@@ -124,6 +124,16 @@ static void formulas_follow_the_form_and_the_varied_values(void)
     check_near(cell(&points, 1, "y"), -4 + 0.5, 1e-12, "g = 4");
 }
 
+static void legends_have_the_digits_that_tell_curves_apart(void)
+{
+    check_status(kutta("run pendulum --vary g=pi,9.80665,1,1+1e-6 --at 0 --plot f.svg"), 0);
+    const struct table points = points_of("f");
+    static const char *const legends[] = {"g = 3.142", "g = 9.80665", "g = 1", "g = 1.000001"};
+    for (long i = 0; i < 4; i++)
+        check(strcmp(cell_text(&points, i, "legend"), legends[i]) == 0, "%s is not %s",
+              cell_text(&points, i, "legend"), legends[i]);
+}
+
 static void no_line_crosses_a_wrap(void)
 {
     write_file("spin.model", "a' = 1\na(0) = 0\nspan t = 0 .. 10\n");
@@ -235,6 +245,7 @@ int main(void)
         TEST(robertson_has_a_logarithmic_time_axis),
         TEST(one_run_gives_panels_a_plane_and_a_curve_in_space),
         TEST(formulas_follow_the_form_and_the_varied_values),
+        TEST(legends_have_the_digits_that_tell_curves_apart),
         TEST(no_line_crosses_a_wrap),
         TEST(a_long_run_is_drawn_without_corners),
         TEST(a_failed_run_is_drawn_as_far_as_it_came),

@@ -29,7 +29,23 @@ static kutta_status open_motion(struct curves *curves, size_t curve, struct moti
                : status;
 }
 
-const char *curves_point_phrase(const struct curves *curves, struct arena *arena, size_t point)
+/* Enough to tell a value from its neighbours in the list, and to keep a typed one as it is. */
+static int legend_digits(struct numbers list, double value, double shown)
+{
+    enum { FEWEST = 4, TYPED = 7 };
+    char typed[NUMBER_SIZE], full[NUMBER_SIZE];
+    number_write(typed, shown, TYPED);
+    number_write(full, shown, 12);
+    double gap = INFINITY;
+    for (size_t i = 0; i < list.count; i++)
+        if (list.items[i] != value)
+            gap = fmin(gap, fabs(list.items[i] - value));
+    const double needed = 2 + ceil(log10(fabs(value) / gap));
+    return (int)fmin(fmax(needed, strcmp(typed, full) == 0 ? TYPED : FEWEST), 17);
+}
+
+static const char *point_phrase(const struct curves *curves, struct arena *arena, size_t point,
+                                bool is_brief)
 {
     const struct problem *problem = &curves->problem;
     const char *phrase = "";
@@ -37,7 +53,10 @@ const char *curves_point_phrase(const struct curves *curves, struct arena *arena
         const struct column *column = &curves->columns.all[i];
         const bool is_start = problem->variations[i].slot >= problem->module->parameter_count;
         char value[NUMBER_SIZE], from[NUMBER_SIZE];
-        number_write(value, column_value(column, problem_varied(problem, point, i)), 10);
+        const double varied = problem_varied(problem, point, i);
+        const double shown = column_value(column, varied);
+        number_write(value, shown,
+                     is_brief ? legend_digits(problem->variations[i].values, varied, shown) : 10);
         number_write(from, values_from(&problem->values), 6);
         phrase = arena_printf(arena, "%s%s" SYMBOL("%s") "%s = %s%s", phrase, i ? ", " : "",
                               problem->names.items[problem->variations[i].slot],
@@ -47,15 +66,21 @@ const char *curves_point_phrase(const struct curves *curves, struct arena *arena
     return phrase;
 }
 
+const char *curves_point_phrase(const struct curves *curves, struct arena *arena, size_t point)
+{
+    return point_phrase(curves, arena, point, false);
+}
+
 const char *curves_phrase(const struct curves *curves, struct arena *arena, size_t curve)
 {
     const size_t methods = curves->methods.count;
-    const char *point = curves_point_phrase(curves, arena, curve / methods);
+    const char *point = point_phrase(curves, arena, curve / methods, true);
     return methods == 1 ? point
                         : arena_printf(arena, "%s%s%s", point, *point ? ", " : "",
                                        curves->method_names[curve % methods]);
 }
 
+/* Adds what tells the curve from the others. */
 static void name_curve(struct text *out, const struct curves *curves, size_t curve)
 {
     struct arena arena = {0};
@@ -164,6 +189,8 @@ void curves_free(struct curves *curves)
 static void warn_of(const struct curves *curves, struct notes *notes, size_t curve,
                     const char *message)
 {
+    if (!notes)
+        return;
     struct text name = {0};
     name_curve(&name, curves, curve);
     notes_warn(notes, "%s%s%s", text_string(&name), name.length ? ": " : "", message);

@@ -47,7 +47,7 @@ double track_value(const struct track *track, const struct curves *curves, size_
 /* "zeta = 0.1, m = 2" as a phrase, or "" if nothing is varied. */
 const char *curves_point_phrase(const struct curves *curves, struct arena *arena, size_t point);
 
-/* What tells a curve from the others: its point, and its method if there are several. */
+/* What tells a curve from the others, as "zeta = 0.1, rk4", in no more digits than that takes. */
 const char *curves_phrase(const struct curves *curves, struct arena *arena, size_t curve);
 
 /* Fails if any curve has. */

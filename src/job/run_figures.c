@@ -154,7 +154,7 @@ static kutta_status compose(const struct run_figure *item, struct curves *curves
 {
     for (size_t i = 0; i < curves->count; i++) {
         struct trace *trace = &item->traces[i];
-        trace->legend = curves_phrase(curves, &curves->problem.arena, i);
+        trace->legend = curves_phrase(curves, arena, i);
         trace->kind = trace->values.row_count <= MARKED_ROW_LIMIT ? CURVE_MARKED_LINE : CURVE_LINE;
     }
     const kutta_status status =

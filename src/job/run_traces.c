@@ -157,7 +157,7 @@ static struct output_times finer_times(const struct run_figures *figures, size_t
     return (struct output_times){.kind = TIMES_LIST, .list = times, .list_count = count};
 }
 
-/* Some methods stop at each row, so that other rows give another solution. */
+/* The figure must show the motion that the table does, and the whole of it. */
 static bool ends_alike(const struct table *a, const struct table *b, size_t state_count)
 {
     double gap = 0, size = 0;
