@@ -254,6 +254,17 @@ static void stiffness_is_seen_where_an_explicit_method_still_gets_through(void)
     check_contains(compared_model(model, "--to 1 --methods rk8pd"), "The model is stiff");
 }
 
+static void a_large_stiff_model_gets_the_cheaper_reference(void)
+{
+    const char *model = "for i in 1 .. 12: u[i]' = -4000*(i == 12)*u[i] - u[i]^2\n"
+                        "for i in 1 .. 12: u[i](0) = 1\n";
+    const char *out = compared_model(model, "--to 1 --methods rkf45");
+    check_contains(out, "The model is stiff");
+    check_contains(out, "a reference by rk8pd");
+    const struct table rows = report_csv("nonlinear");
+    check_near(cell(&rows, (long)rows.row_count - 1, "u_1"), 0.5, 1e-12, "1/(1 + t)");
+}
+
 static void the_errors_of_a_runaway_are_relative(void)
 {
     check_contains(compared_model("x' = x - x^3\nx(0) = 0.1\nequilibrium x = 0\n",
@@ -318,6 +329,7 @@ int main(void)
         TEST(many_states_get_a_few_panels),
         TEST(the_step_and_the_tolerance_choose_how_methods_run),
         TEST(stiffness_is_seen_where_an_explicit_method_still_gets_through),
+        TEST(a_large_stiff_model_gets_the_cheaper_reference),
         TEST(the_errors_of_a_runaway_are_relative),
         TEST(an_invariant_that_does_not_hold_is_left_out),
         TEST(a_curve_that_lingers_at_zero_is_clear_of_the_axis),

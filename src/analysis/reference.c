@@ -45,10 +45,10 @@ static struct solve_options tight_options(const struct survey *survey, double rt
                                           struct times times)
 {
     struct solve_options options = solve_defaults();
-    options.method = survey->run.method;
+    options.method = survey->cheapest.method;
     options.rtol = rtol;
     options.atol = rtol * survey->magnitude;
-    options.max_steps = 5000 + 10 * (double)survey->run.work.steps;
+    options.max_steps = 5000 + 10 * (double)survey->cheapest.work.steps;
     options.times =
         (struct output_times){.kind = TIMES_LIST, .list = times.list, .list_count = times.count};
     options.columns = 0;

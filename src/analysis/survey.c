@@ -6,6 +6,7 @@
 #define STIFF_STEP_COST 10.0
 /* So few explicit steps leave no room for stiffness to matter. */
 #define FEW_STEPS 500
+#define CELL_LIMIT 4e6
 /* A state that is this much smaller than the largest may be nothing but rounding. */
 #define NOISE 1e-10
 #define SMALLEST_MAGNITUDE 1e-4
@@ -115,6 +116,23 @@ static double find_onset(const struct table *steps)
     return isfinite(onset) ? pow(10, floor(log10(onset))) : 0;
 }
 
+/* The stiff method solves dense equations for each row, so with many states even thousands of
+ * explicit steps are cheaper. */
+static kutta_status prefer_explicit(const struct module *module, const struct values *values,
+                                    struct scout *plain, struct survey *survey, kutta_error *err)
+{
+    const double n = (double)module->state_count, from = values_from(values);
+    const double budget = floor(fmin(20 * n * n, CELL_LIMIT / n));
+    if (fabs(values_to(values) - from) > budget * mean_step(plain, from))
+        return KUTTA_OK;
+    const kutta_status status =
+        plain->ran_out ? send_scout(module, values, registry_automatic(false), budget, plain, err)
+                       : KUTTA_OK;
+    if (status == KUTTA_OK && !plain->run.reason[0])
+        survey->cheapest = plain->run;
+    return status;
+}
+
 kutta_status survey_motion(const struct module *module, const struct values *values,
                            double max_steps, struct survey *survey, kutta_error *err)
 {
@@ -146,10 +164,13 @@ kutta_status survey_motion(const struct module *module, const struct values *val
     }
     if (status == KUTTA_OK)
         *survey = (struct survey){.run = best->run,
+                                  .cheapest = best->run,
                                   .is_stiff = best == &stiff,
                                   .ran_out = best->ran_out,
                                   .magnitude = find_magnitude(&best->steps),
                                   .onset = find_onset(&best->steps)};
+    if (status == KUTTA_OK && survey->is_stiff && !survey->run.reason[0])
+        status = prefer_explicit(module, values, &plain, survey, err);
     table_free(&plain.steps);
     table_free(&stiff.steps);
     return status;

@@ -6,6 +6,8 @@
 
 struct survey {
     struct solve_report run; /* by the method that suits, at the default tolerance */
+    /* That run again, or an explicit one if that gives many rows for less. */
+    struct solve_report cheapest;
     bool is_stiff;
     bool ran_out; /* of steps, so the count of those taken says nothing of what is needed */
     /* The size of the smaller states: an absolute tolerance is the relative one times this. */

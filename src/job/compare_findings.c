@@ -235,7 +235,7 @@ static const char *describe_reference(struct arena *arena, const struct comparis
     return arena_printf(
         arena,
         "a reference by %s at rtol %s, itself accurate to about %s%s%s (judged by a looser run)",
-        reference->survey.run.method->name, rounded(arena, reference->rtol, 1),
+        reference->survey.cheapest.method->name, rounded(arena, reference->rtol, 1),
         rounded(arena, reference->accuracy, 1), is_whole ? "" : " up to ",
         is_whole ? "" : last_instant(arena, comparison, reference->trusted_rows));
 }
