@@ -313,19 +313,16 @@ static kutta_status run_trials(struct comparison *comparison, struct compared_fo
     return status;
 }
 
-/* It comes last, when a model that is worth compiling has been compiled. */
 static kutta_status time_trials(const struct comparison *comparison,
+                                const struct compared_form *form,
                                 const struct compare_options *given, kutta_error *err)
 {
-    const struct compared_form *forms[] = {&comparison->linear, &comparison->nonlinear};
     kutta_status status = KUTTA_OK;
-    module_keep_engine(comparison->module);
-    for (size_t k = 0; k < COUNT_OF(forms); k++)
-        for (size_t i = 0; status == KUTTA_OK && forms[k]->trials && i < given->method_count; i++)
-            if (!trial_failed(&forms[k]->trials[i]))
-                status = time_trial(&forms[k]->reference,
-                                    trial_options(comparison, given, given->methods[i]),
-                                    &forms[k]->trials[i], err);
+    for (size_t i = 0; status == KUTTA_OK && form->trials && i < given->method_count; i++)
+        if (!trial_failed(&form->trials[i]))
+            status =
+                time_trial(&form->reference, trial_options(comparison, given, given->methods[i]),
+                           &form->trials[i], err);
     return status;
 }
 
@@ -385,8 +382,12 @@ kutta_status compare(const struct module *module, const struct values *values,
                               fine_times, &comparison->parting, err);
     if (status == KUTTA_OK) {
         list_invariants(comparison);
-        status = time_trials(comparison, options, err);
+        /* By now a model that is worth compiling has been compiled. */
+        module_keep_engine(module);
+        status = time_trials(comparison, nonlinear, options, err);
     }
+    if (status == KUTTA_OK)
+        status = time_trials(comparison, linear, options, err);
     return status == KUTTA_OK && comparison->arena.failed ? fail_memory(err) : status;
 }
 

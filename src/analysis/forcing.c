@@ -162,15 +162,21 @@ static expr without_forcing(struct graph *graph, const struct walk *walk, size_t
     return rebuild(graph, walk, position, rebuilt);
 }
 
+/* With the states unknown. Release the walk either way. */
+static const struct signal *recognise_rates(struct arena *arena, const struct model *model,
+                                            const struct values *values, struct walk *walk)
+{
+    const struct recogniser recogniser = {.arena = arena, .values = values};
+    return walk_collect(walk, model->graph, model->rates, model->state_count)
+               ? recognise_nodes(&recogniser, walk)
+               : NULL;
+}
+
 expr *forcing_leave_out(struct arena *arena, const struct model *model, const struct values *values)
 {
     struct arena scratch = {0};
-    const struct recogniser recogniser = {.arena = &scratch, .values = values};
     struct walk walk;
-    const struct signal *signals =
-        walk_collect(&walk, model->graph, model->rates, model->state_count)
-            ? recognise_nodes(&recogniser, &walk)
-            : NULL;
+    const struct signal *signals = recognise_rates(&scratch, model, values, &walk);
     expr *rebuilt = signals ? ARENA_NEW(&scratch, expr, walk.count) : NULL;
     expr *rates = rebuilt ? ARENA_NEW(arena, expr, model->state_count) : NULL;
     for (size_t i = 0; rates && i < walk.count; i++)
@@ -231,12 +237,8 @@ static int degree_of(struct expr_node node, const int degrees[], const struct si
 bool rates_are_linear(const struct model *model, const struct values *values)
 {
     struct arena scratch = {0};
-    const struct recogniser recogniser = {.arena = &scratch, .values = values};
     struct walk walk;
-    const struct signal *signals =
-        walk_collect(&walk, model->graph, model->rates, model->state_count)
-            ? recognise_nodes(&recogniser, &walk)
-            : NULL;
+    const struct signal *signals = recognise_rates(&scratch, model, values, &walk);
     int *degrees = signals ? ARENA_NEW(&scratch, int, walk.count) : NULL;
     for (size_t i = 0; degrees && i < walk.count; i++)
         degrees[i] = degree_of(walk.nodes[i], degrees, signals);
