@@ -139,12 +139,13 @@ nodist_libcore_la_SOURCES += $(EVAL_GENERATED)
 MOSTLYCLEANFILES += $(EVAL_GENERATED)
 
 # method
-libcore_la_SOURCES += src/method/history.c src/method/history.h src/solve/pole.c src/solve/pole.h
 libcore_la_SOURCES += \
 	src/method/control.c src/method/control.h \
 	src/method/doubling.c src/method/doubling.h \
 	src/method/explicit.c src/method/explicit.h \
 	src/method/explicit_methods.c \
+	src/method/history.c src/method/history.h \
+	src/method/shifted.c src/method/shifted.h \
 	src/method/tableau.h \
 	src/method/gsl.c src/method/gsl.h \
 	src/method/method.c src/method/method.h
@@ -155,6 +156,7 @@ libcore_la_SOURCES += \
 	src/solve/diagnose.c src/solve/diagnose.h \
 	src/solve/grid.c src/solve/grid.h \
 	src/solve/options.c src/solve/options.h \
+	src/solve/pole.c src/solve/pole.h \
 	src/solve/registry.c src/solve/registry.h \
 	src/solve/schedule.c src/solve/schedule.h \
 	src/solve/solve.c src/solve/solve.h

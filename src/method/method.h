@@ -14,6 +14,7 @@ struct method {
     bool has_variable_order;
     bool has_error_estimate; /* so it chooses its own steps, without step doubling */
     bool is_multistep;       /* so without `state_at` it stops at every point wanted */
+    bool needs_fixed_step;   /* its formulas, or what it conserves, rest on equal steps */
     bool suits_stiff;
     unsigned needs;                /* a set of enum module_feature */
     const struct tableau *tableau; /* may be NULL */

@@ -52,6 +52,10 @@ static kutta_status settle_tolerances(const struct solve_options *options, doubl
                                       struct solve_report *settled, kutta_error *err)
 {
     const struct method *method = settled->method;
+    if (method->needs_fixed_step)
+        return fail_input(err, "%s works only with a fixed step\nGive --step %s%s.", method->name,
+                          number_text(solve_suggest_step(from, to)).chars,
+                          isnan(options->rtol) && isnan(options->atol) ? "" : ", and no tolerance");
     if (!method->has_error_estimate && isnan(options->rtol))
         return fail_input(err,
                           "%s has no error estimate to choose its steps by\n"

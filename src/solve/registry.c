@@ -6,7 +6,12 @@
 
 #include <string.h>
 
-static const struct method *const lists[] = {explicit_methods, methods_of_gsl, NULL};
+/* In the order of `kutta methods`. */
+static const struct method *const lists[] = {
+    explicit_methods,
+    methods_of_gsl,
+    NULL,
+};
 
 const struct method *registry_method(size_t index)
 {
