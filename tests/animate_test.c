@@ -93,6 +93,8 @@ static void scenes_follow_the_options_and_the_model(void)
         {"pendulum --form nonlinear", "Simple pendulum", "linearized"},
         {"pendulum --form analytic", "linearized", "nonlinear"},
         {"pendulum --methods rk4,rkf45 --step 0.1", "rkf45", "linearized"},
+        {"pendulum --title Péndulo", "Péndulo", "Simple pendulum"},
+        {"pendulum --size 127x63.5mm", "size 792,396", "(c)"},
         {"kepler", "Kepler", "linearized"},
         {"kepler --about x=1", "linearized", "(c)"},
         {"glider.model", "Italic z}", "linearized"},
@@ -132,6 +134,7 @@ static void mistakes_are_refused(void)
     check_refused(kutta("animate double_pendulum_c"), "C module");
     check_refused(kutta("animate pendulum -o film.png"), "must end with .gif");
     check_refused(kutta("animate pendulum --every 1e-6"), "the limit is 3000");
+    check_refused(kutta("animate pendulum --size 3"), "WxHmm");
     check_refused(kutta("animate pendulum --every step"), "between two frames");
     check_refused(kutta("animate pendulum --vary L=1:2:7"), "7 scenes");
     check_refused(kutta("animate pendulum --about L=1"), "no state named L");

@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 static bool has_program(const char *program)
 {
@@ -86,8 +87,7 @@ static void three_dampings_by_two_methods_share_a_figure(void)
 
 static void robertson_has_a_logarithmic_time_axis(void)
 {
-    check_status(kutta("run robertson --method bsimp --at 1e-5:1e11:200:log --plot r.svg --log x"),
-                 0);
+    check_status(kutta("run robertson --method bsimp --at 1e-5:1e11:200:log --plot r.svg"), 0);
     const struct table points = points_of("r");
     check(points.row_count == 600, "%zu points", points.row_count);
     check_near(cell(&points, 1, "x") / cell(&points, 0, "x"), pow(10, 16.0 / 199), 1e-12, "ratio");
@@ -238,6 +238,36 @@ static void negative_values_on_a_log_axis_lose_only_that_figure(void)
     check(file_exists("t.csv") && file_exists("good.gp") && !file_exists("bad.gp"), "the files");
 }
 
+static void a_varied_start_follows_its_state_into_degrees(void)
+{
+    const struct table table =
+        kutta_table("run pendulum --vary theta=pi/6,pi/3 --degrees theta --at 0 --plot f.svg");
+    check_near(cell(&table, 1, "theta_start"), 60, 1e-12, "the start");
+    const struct table points = points_of("f");
+    check_contains(cell_text(&points, 0, "legend"), "= 30°");
+}
+
+static void a_range_beside_the_data_gets_a_warning(void)
+{
+    write_spring();
+    check_contains(kutta("run spring.model --plot f.svg --xrange 5:6").err, "lie from 0 to 1");
+    check(!strstr(kutta("run spring.model --at 0,1 --plot f.svg --xrange 0.6:0.4").err, "nothing"),
+          "a line that crosses the window is no mistake");
+}
+
+static void a_closed_pipe_does_not_cost_the_figure(void)
+{
+    int ends[2];
+    if (!check(pipe(ends) == 0, "cannot make a pipe"))
+        return;
+    write_spring();
+    close(ends[0]);
+    check_status(kutta_into(ends[1], "run spring.model --every 0.0002 --plot f.svg"), 0);
+    close(ends[1]);
+    const struct table points = points_of("f");
+    check_near(cell(&points, -1, "y"), cos(1), 1e-9, "the last point");
+}
+
 int main(void)
 {
     const struct test tests[] = {
@@ -253,6 +283,9 @@ int main(void)
         TEST(a_tex_figure_compiles_in_a_document),
         TEST(mistakes_are_refused_before_anything_is_written),
         TEST(negative_values_on_a_log_axis_lose_only_that_figure),
+        TEST(a_varied_start_follows_its_state_into_degrees),
+        TEST(a_range_beside_the_data_gets_a_warning),
+        TEST(a_closed_pipe_does_not_cost_the_figure),
     };
     return tap_run(tests, COUNT_OF(tests));
 }

@@ -236,6 +236,16 @@ static void the_page_shows_figures_and_reports(void)
     }
 }
 
+static void the_page_typesets_a_wide_table(void)
+{
+    check_status(study("w: run decay.model --vary k=1,2 --wide --every 0.1 --digits 4\n"), 0);
+    const char *page = file_text("out/index.html");
+    check_contains(page, " = 2, exact</th>");
+    check_contains(page, " = 2, error</th>");
+    check_contains(page, ">0.1</td>");
+    check_contains(page, ">0.6703</td>"); /* exp(-0.4) */
+}
+
 static void a_job_waits_for_the_results_that_it_uses(void)
 {
     if (!has_gnuplot())
@@ -263,6 +273,7 @@ int main(void)
         TEST(only_kuttas_own_files_are_deleted),
         TEST(a_killed_study_counts_nothing_unfinished_as_done),
         TEST(the_page_shows_figures_and_reports),
+        TEST(the_page_typesets_a_wide_table),
         TEST(a_job_waits_for_the_results_that_it_uses),
     };
     return tap_run(tests, COUNT_OF(tests));

@@ -136,7 +136,7 @@ static kutta_status reach_figure(const struct parser *parser, const struct optio
     if (request->figure_count > 0 &&
         (!is_plot || !request->figures[request->figure_count - 1].path))
         return KUTTA_OK;
-    if (!is_plot && !request->command->draws_unasked)
+    if (!is_plot && !request->command->draws_unasked && (request->command->options & TAKES_PLOT))
         return fail_input(err,
                           "%s must follow the --plot that it belongs to\n"
                           "For example: --plot figure.pdf %s %s",

@@ -1,5 +1,6 @@
 /* kutta animate: the model's `draw` figure in motion, a scene for each curve under one clock. */
 #include "job/curves.h"
+#include "job/figures.h"
 #include "job/poses.h"
 
 #include "model/linearity.h"
@@ -9,14 +10,14 @@
 enum {
     SCENE_LIMIT = 6,
     TRACE_FRAMES = 75,
-    USUAL_FRAMES = 500,  /* at most, where real time does not suit */
+    USUAL_FRAMES = 300,  /* at most, where real time does not suit */
     LEAST_SAMPLES = 2000 /* over the whole run, so that the trace is smooth between frames */
 };
 
 #define FRAME_SECONDS 0.04
 /* A run of this length plays in real time. */
 #define SHORTEST_REAL_TIME 2.0
-#define LONGEST_REAL_TIME 30.0
+#define LONGEST_REAL_TIME (USUAL_FRAMES * FRAME_SECONDS)
 /* A linearized figure that reaches this many times farther would dwarf the one beside it. */
 #define RUNAWAY 3.0
 
@@ -33,6 +34,7 @@ struct shoot {
     struct curves curves;
     struct notes *notes;
     const char *path;
+    struct figure canvas; /* only its title and size */
 
     double *times;
     size_t sample_count, samples_per_frame;
@@ -282,7 +284,9 @@ static kutta_status write_gif(struct shoot *shoot, kutta_error *err)
     }
     struct quantity clock = module->time;
     clock.name = phrase_of_formula(&shoot->curves.problem.arena, clock.name);
-    const struct animation animation = {.title = module->title,
+    const struct animation animation = {.title = shoot->canvas.title,
+                                        .width = shoot->canvas.width,
+                                        .height = shoot->canvas.height,
                                         .scenes = scenes,
                                         .scene_count = shoot->take_count,
                                         .is_3d = shoot->takes[0].poses.is_3d,
@@ -322,7 +326,12 @@ static kutta_status shoot_prepare(struct shoot *shoot, const struct request *req
     struct problem *problem = &shoot->curves.problem;
     if (!shoot->path)
         shoot->path = arena_printf(&problem->arena, "kutta-out/%s.gif", problem->module->name);
+    const struct figure_request look =
+        request->figure_count ? request->figures[0] : (struct figure_request){0};
+    shoot->canvas.title = look.title ? look.title : problem->module->title;
     status = poses_require(problem->module, err);
+    if (status == KUTTA_OK)
+        status = figure_apply_size(&shoot->canvas, look.size, err);
     if (status == KUTTA_OK)
         status = animation_check_path(shoot->path, err);
     if (status == KUTTA_OK)
@@ -383,14 +392,14 @@ const struct command animate_command = {
         "Animates the `draw` lines of MODEL, the linearized motion beside the nonlinear one, in "
         "the GIF of -o, by default kutta-out/MODEL.gif. --form shows one form alone, and --vary or "
         "--methods set up to six scenes side by side. It plays 25 frames a second. --every or --at "
-        "choose their times; by default a run of 2 to 30 units of time plays in real time.",
+        "choose their times; by default a run of 2 to 12 units of time plays in real time.",
     .examples = {{"double_pendulum", "The linearized motion beside the nonlinear one."},
                  {"double_pendulum --vary theta1=2,2.001 --to 20 -o chaos.gif",
                   "Two starts that soon part."},
                  {"kepler --methods rk4,rk8pd --step 0.1", "Two methods at a long step."},
                  {"pendulum --form nonlinear --every 0.01 --to 2", "One scene in slow motion."}},
     .options = TAKES_MODEL | TAKES_END | TAKES_ABOUT | TAKES_SOLVER | TAKES_ROWS | TAKES_EVERY |
-               TAKES_VARY | TAKES_FORM | TAKES_OUTPUT,
+               TAKES_VARY | TAKES_FORM | TAKES_OUTPUT | TAKES_CANVAS,
     .run = run,
     .check = check,
 };

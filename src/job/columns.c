@@ -95,6 +95,22 @@ static kutta_status mark_angles(struct arena *arena, struct columns *columns, bo
     return status;
 }
 
+/* A varied start is in the unit of its state, or a legend would say 0.5 of a curve from 29°. */
+static void match_starts(struct problem *problem, struct columns *columns)
+{
+    const size_t parameters = problem->module->parameter_count;
+    for (size_t i = 0; i < problem->variation_count; i++) {
+        const size_t slot = problem->variations[i].slot;
+        if (slot < parameters || columns->all[i].is_in_degrees)
+            continue;
+        const struct column *state = &columns->all[columns->time + 1 + slot - parameters];
+        if (state->is_in_degrees) {
+            columns->all[i].is_in_degrees = true;
+            columns->all[i].quantity.unit = state->quantity.unit;
+        }
+    }
+}
+
 static kutta_status choose_shown(struct arena *arena, struct columns *columns, const char *list,
                                  size_t usual_count, kutta_error *err)
 {
@@ -139,7 +155,10 @@ kutta_status columns_choose(struct problem *problem, bool has_method, struct col
             out->extras |= MODULE_INVARIANTS;
     if (status == KUTTA_OK)
         status = mark_angles(arena, out, false, request->wrap, err);
-    return status == KUTTA_OK ? mark_angles(arena, out, true, request->degrees, err) : status;
+    if (status == KUTTA_OK)
+        status = mark_angles(arena, out, true, request->degrees, err);
+    match_starts(problem, out);
+    return status;
 }
 
 kutta_status columns_keep_known(struct columns *columns, const struct request *request,

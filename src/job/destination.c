@@ -8,7 +8,7 @@ enum { CHUNK_BYTES = 1 << 16 };
 kutta_status destination_open(struct destination *destination, const struct request *request,
                               const struct module *module, kutta_error *err)
 {
-    *destination = (struct destination){0};
+    *destination = (struct destination){.has_figures = request->figure_count > 0};
     const char *path = request->output;
     if (!path || strcmp(path, "-") == 0)
         return KUTTA_OK;
@@ -31,25 +31,30 @@ static void write_out(struct destination *destination)
     text_clear(text);
 }
 
+static bool has_failed(const struct destination *destination)
+{
+    return destination->cause && !(destination->cause == EPIPE && destination->has_figures);
+}
+
 bool destination_flush(struct destination *destination)
 {
     if (destination->text.length >= CHUNK_BYTES || destination->text.failed)
         write_out(destination);
-    return !destination->cause;
+    return !has_failed(destination);
 }
 
 kutta_status destination_close(struct destination *destination, kutta_error *err)
 {
     write_out(destination);
     const char *path = destination->file.path;
-    kutta_status status = KUTTA_OK;
-    if (destination->cause == EPIPE) /* the reader has had enough, as `head` does: say nothing */
+    kutta_status status;
+    if (!has_failed(destination))
+        status = path ? output_file_commit(&destination->file, err) : KUTTA_OK;
+    else if (destination->cause == EPIPE) /* the reader has had enough, as `head` does */
         status = fail(err, "%s", "");
-    else if (destination->cause)
+    else
         status = fail(err, "cannot write %s: %s", path ? path : "to standard output",
                       strerror(destination->cause));
-    else if (path)
-        status = output_file_commit(&destination->file, err);
     destination_discard(destination);
     return status;
 }

@@ -11,7 +11,8 @@
 struct destination {
     struct text text;
     struct output_file file;
-    int cause; /* the errno of the first write that failed */
+    int cause;        /* the errno of the first write that failed */
+    bool has_figures; /* which are still wanted when the reader of a pipe has had enough */
 };
 
 /* Refuses a path that would replace one of the inputs of `module`, which may be NULL. An open

@@ -33,7 +33,7 @@ kutta_status figure_read_range(struct scope scope, const char *text, struct inte
     return status;
 }
 
-static kutta_status apply_size(struct figure *figure, const char *size, kutta_error *err)
+kutta_status figure_apply_size(struct figure *figure, const char *size, kutta_error *err)
 {
     if (!size)
         return KUTTA_OK;
@@ -164,7 +164,7 @@ kutta_status figure_apply(struct figure *figure, const struct figure_request *re
     struct panel *panels = ARENA_NEW(arena, struct panel, count);
     if (!panels)
         return fail_memory(err);
-    kutta_status status = apply_size(figure, request->size, err);
+    kutta_status status = figure_apply_size(figure, request->size, err);
     if (status == KUTTA_OK)
         status = check_one_or_each("--ylabel", request->ylabel.count, count, err);
     if (status == KUTTA_OK)
@@ -185,7 +185,7 @@ kutta_status figure_apply(struct figure *figure, const struct figure_request *re
 static kutta_status check_look(const struct figure_request *request, struct scope scope,
                                kutta_error *err)
 {
-    kutta_status status = apply_size(&(struct figure){0}, request->size, err);
+    kutta_status status = figure_apply_size(&(struct figure){0}, request->size, err);
     struct figure_request one = *request;
     one.ylabel.count = 0;
     for (size_t i = 0; status == KUTTA_OK && (i == 0 || i < request->yrange.count); i++)

@@ -16,6 +16,9 @@ kutta_status figures_check(const struct request *request, struct scope scope,
 kutta_status figure_read_range(struct scope scope, const char *text, struct interval *out,
                                kutta_error *err);
 
+/* Sets the width and height from --size, unless that is NULL. */
+kutta_status figure_apply_size(struct figure *figure, const char *size, kutta_error *err);
+
 /* Applies --size, --title, --log, the ranges, the labels and --legend. What was not asked for stays
  * as it is. The figure then points to copies of its panels and curves in `arena`. */
 kutta_status figure_apply(struct figure *figure, const struct figure_request *request,

@@ -78,6 +78,7 @@ enum option_set {
     TAKES_THREADS = 1 << 27, /* --threads, for a command without a model */
 
     TAKES_ANGLES = 1 << 24, /* --degrees, --wrap, without the rest of TAKES_SHAPE */
+    TAKES_CANVAS = 1 << 23, /* --size, --title, without the rest of TAKES_LOOK */
     TAKES_PLOT = 1 << 28,   /* --plot */
     TAKES_AXES = 1 << 29,   /* --x, --y, --z */
     TAKES_LOOK = 1 << 30,   /* --log, --xrange, --yrange, --size, --title, the labels, --legend */

@@ -149,6 +149,18 @@ static kutta_status read_coordinates(struct run_figure *figure, struct curves *c
     return status;
 }
 
+/* Rows spread over decades of time get an axis to match, unless the user has shaped the axes. */
+static struct figure_request with_implied_log(const struct run_figure *item,
+                                              const struct curves *curves)
+{
+    struct figure_request request = *item->request;
+    const char *at = curves->problem.request->at;
+    if (at && *at != '-' && string_ends_with(at, ":log") && !item->chart.is_orbit && !request.log &&
+        !request.xrange)
+        request.log = "x";
+    return request;
+}
+
 static kutta_status compose(const struct run_figure *item, struct curves *curves,
                             struct arena *arena, struct figure *out, kutta_error *err)
 {
@@ -159,8 +171,9 @@ static kutta_status compose(const struct run_figure *item, struct curves *curves
     }
     const kutta_status status =
         chart_figure(&item->chart, item->traces, curves->count, arena, out, err);
+    const struct figure_request request = with_implied_log(item, curves);
     return status == KUTTA_OK
-               ? figure_apply(out, item->request, problem_scope(&curves->problem, ""), arena, err)
+               ? figure_apply(out, &request, problem_scope(&curves->problem, ""), arena, err)
                : status;
 }
 

@@ -1,10 +1,10 @@
 /* A study's index.html. It shows whatever files the jobs left, by their kind. */
 #include "base/number.h"
+#include "job/results.h"
 #include "job/study.h"
 #include "report/html.h"
 #include "report/typeset.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -100,17 +100,8 @@ static struct words split_cells(struct arena *arena, const char *line)
     return cells;
 }
 
-/* Rounding here spares a short number, such as a time, the zeros that html_table() would add. */
-static double rounded(double number, int digits)
-{
-    char text[NUMBER_SIZE];
-    number_write(text, number, number == floor(number) && fabs(number) < 1e9 ? 0 : digits);
-    number_read(text, &number);
-    return number;
-}
-
 /* NULL gives the row that stands for those left out. */
-static void add_row(struct table *table, const char *line, int digits)
+static void add_row(struct table *table, const char *line)
 {
     const struct words cells = split_cells(&table->arena, line ? line : "");
     const size_t row = table->row_count;
@@ -119,7 +110,7 @@ static void add_row(struct table *table, const char *line, int digits)
         const char *cell = !line ? HTML_GAP : i < cells.count ? cells.items[i] : "";
         double number;
         if (*cell && number_read(cell, &number) == strlen(cell))
-            table_set_number(table, row, i, rounded(number, digits));
+            table_set_number(table, row, i, number);
         else
             table_set_text(table, row, i, cell);
     }
@@ -133,18 +124,20 @@ static void add_table(const struct section *section, const char *file)
     const struct words names = split_cells(section->arena, lines.count ? lines.items[0] : "");
     struct table table = {0};
     for (size_t i = 0; i < names.count && i < COLUMN_LIMIT; i++)
-        table_add_column(&table, (struct quantity){.name = names.items[i]});
+        table_add_column(
+            &table, (struct quantity){.name = names.items[i],
+                                      .label = results_heading(section->arena, names.items[i])});
     const bool is_long = excerpt.line_count > lines.count;
     const int asked = section->job->request.digits, digits = asked ? asked : DEFAULT_DIGITS;
     for (size_t i = 1; i < lines.count && (!is_long || i <= FIRST_ROWS); i++)
-        add_row(&table, lines.items[i], digits);
+        add_row(&table, lines.items[i]);
     if (is_long)
-        add_row(&table, NULL, digits);
+        add_row(&table, NULL);
     for (size_t i = 0; is_long && i < LAST_ROWS; i++)
-        add_row(&table, text_string(&excerpt.last[(excerpt.line_count + i) % LAST_ROWS]), digits);
+        add_row(&table, text_string(&excerpt.last[(excerpt.line_count + i) % LAST_ROWS]));
 
     text_add(section->out, "<figure>\n");
-    html_table(section->out, &table, 0);
+    html_table(section->out, &table, digits);
     text_add(section->out, "<figcaption>");
     if (is_long || names.count > COLUMN_LIMIT)
         text_printf(section->out,

@@ -78,9 +78,11 @@ static bool prepare(struct film *film)
         panels[i].curves = film->curves + CURVES_PER_SCENE * i;
         panels[i].curve_count = CURVES_PER_SCENE;
     }
+    const double width = film->animation->width, usual = SCENE_WIDTH * fmax((double)count, 1.3);
     film->figure = (struct figure){.panels = panels,
                                    .panel_count = count,
-                                   .width = fmax(SCENE_WIDTH * (double)count, 1.3 * SCENE_WIDTH),
+                                   .width = width > 0 ? width : usual,
+                                   .height = film->animation->height,
                                    .is_side_by_side = true};
     return !film->arena.failed;
 }
@@ -141,8 +143,8 @@ static const char *clock_phrase(struct film *film, size_t sample, size_t stride)
                                                      (int)fmax(0, ceil(0.5 - log10(tick))), time)
                                       : arena_printf(&film->arena, "%.3e", time);
     return arena_printf(&film->arena, "%s%s%s = %s %s", animation->title ? animation->title : "",
-                        animation->title ? ",  " : "", clock.name ? clock.name : "t", reading,
-                        clock.unit ? clock.unit : "");
+                        animation->title && *animation->title ? ",  " : "",
+                        clock.name ? clock.name : "t", reading, clock.unit ? clock.unit : "");
 }
 
 static kutta_status write_script(struct text *out, struct film *film, const char *image,

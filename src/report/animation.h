@@ -25,6 +25,7 @@ struct animation {
     const char *title;
     const struct scene *scenes;
     size_t scene_count;
+    double width, height; /* in millimetres; 0 for what suits */
     bool is_3d;
     const char *x_label, *y_label, *z_label;
     struct quantity clock; /* the name and unit of the time */

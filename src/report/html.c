@@ -141,6 +141,23 @@ static const char *number_phrase(struct arena *arena, double value, int digits)
     return phrase_of_formula(arena, text);
 }
 
+/* 0 for a column of short numbers, such as times, which zeros would only clutter. */
+static int column_digits(const struct table *table, size_t column, int digits)
+{
+    for (size_t row = 0; digits > 1 && row < table->row_count; row++) {
+        const double value = table_number(table, row, column);
+        if (table_text(table, row, column) || !isfinite(value))
+            continue;
+        char text[NUMBER_SIZE];
+        double shorter = 0;
+        number_write(text, value, digits - 1);
+        number_read(text, &shorter);
+        if (shorter != value)
+            return digits;
+    }
+    return digits > 1 ? 0 : digits;
+}
+
 static bool has_numbers(const struct table *table, size_t column)
 {
     for (size_t row = 0; row < table->row_count; row++)
@@ -168,7 +185,10 @@ void html_table(struct text *out, const struct table *table, int digits)
     text_add(out, "<div class=\"scroll\"><table>\n");
     add_headings(out, &arena, table);
     text_add(out, "<tbody>\n");
-    for (size_t row = 0; row < table->row_count; row++) {
+    int *shown = ARENA_NEW(&arena, int, table->column_count);
+    for (size_t column = 0; shown && column < table->column_count; column++)
+        shown[column] = column_digits(table, column, digits);
+    for (size_t row = 0; shown && row < table->row_count; row++) {
         text_add(out, "<tr>");
         for (size_t column = 0; column < table->column_count; column++) {
             const char *text = table_text(table, row, column);
@@ -177,8 +197,9 @@ void html_table(struct text *out, const struct table *table, int digits)
             else if (text)
                 html_element(out, strchr(text, ' ') ? "td" : "td class=\"word\"", text);
             else
-                html_element(out, "td class=\"number\"",
-                             number_phrase(&arena, table_number(table, row, column), digits));
+                html_element(
+                    out, "td class=\"number\"",
+                    number_phrase(&arena, table_number(table, row, column), shown[column]));
         }
         text_add(out, "</tr>\n");
     }

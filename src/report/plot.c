@@ -133,15 +133,35 @@ static kutta_status check_log_axis(const struct panel *panel, size_t axis, struc
     return status;
 }
 
-static kutta_status check_log_axes(const struct figure *figure, struct notes *notes,
-                                   kutta_error *err)
+/* A line may cross the window without a point in it, so only data wholly to one side count. */
+static void check_range(const struct panel *panel, size_t axis, struct notes *notes)
+{
+    const struct interval range = panel_axis(panel, axis)->range;
+    struct interval data = {INFINITY, -INFINITY};
+    for (size_t k = 0; range.from != range.to && k < panel->curve_count; k++)
+        for (size_t i = 0; i < panel->curves[k].count; i++) {
+            const double value = series_at(curve_series(&panel->curves[k], axis), i);
+            data = (struct interval){fmin(data.from, value), fmax(data.to, value)};
+        }
+    const bool is_reversed = range.from > range.to;
+    const double low = is_reversed ? range.to : range.from;
+    const double high = is_reversed ? range.from : range.to;
+    if (data.from <= data.to && (data.to < low || data.from > high))
+        notes_warn(notes, "the range of the %c axis shows nothing: the data lie from %.6g to %.6g",
+                   (char)('x' + axis), data.from, data.to);
+}
+
+static kutta_status check_axes(const struct figure *figure, struct notes *notes, kutta_error *err)
 {
     kutta_status status = KUTTA_OK;
     for (const struct panel *panel = figure->panels; panel < figure->panels + figure->panel_count;
          panel++)
-        for (size_t axis = 0; status == KUTTA_OK && axis < panel_axis_count(panel); axis++)
+        for (size_t axis = 0; status == KUTTA_OK && axis < panel_axis_count(panel); axis++) {
             if (panel_axis(panel, axis)->is_log)
                 status = check_log_axis(panel, axis, notes, err);
+            if (status == KUTTA_OK)
+                check_range(panel, axis, notes);
+        }
     return status;
 }
 
@@ -221,7 +241,7 @@ kutta_status plot_write(const char *path, const struct figure *figure,
     struct plot_files files;
     kutta_status status = name_files(&files, &arena, path, err);
     if (status == KUTTA_OK)
-        status = check_log_axes(figure, context->notes, err);
+        status = check_axes(figure, context->notes, err);
     if (status == KUTTA_OK)
         status = write_script(&script, figure, &files, add_preview(&files, &arena, path), err);
     if (status == KUTTA_OK) {
@@ -243,7 +263,7 @@ kutta_status plot_characters(struct text *out, const struct figure *figure, int 
                              struct notes *notes, kutta_error *err)
 {
     struct text script = {0};
-    kutta_status status = check_log_axes(figure, notes, err);
+    kutta_status status = check_axes(figure, notes, err);
     if (status == KUTTA_OK)
         status = script_write_characters(&script, figure, columns, err);
     if (status == KUTTA_OK)
