@@ -87,6 +87,8 @@ MODELS = \
 	$(srcdir)/models/double_pendulum.model \
 	$(srcdir)/models/kepler.model \
 	$(srcdir)/models/lorenz.model \
+	$(srcdir)/models/manipulator.model \
+	$(srcdir)/models/n_pendulum.model \
 	$(srcdir)/models/oscillator.model \
 	$(srcdir)/models/pendulum.model \
 	$(srcdir)/models/robertson.model \
@@ -119,8 +121,8 @@ libcore_la_SOURCES += \
 	src/kutta.c
 
 # A bundled C module models/NAME.c is listed in both of these, and runs as NAME_c.
-C_MODELS = $(srcdir)/models/double_pendulum.c
-C_MODEL_UNITS = generated/double_pendulum_c.c
+C_MODELS = $(srcdir)/models/double_pendulum.c $(srcdir)/models/manipulator.c
+C_MODEL_UNITS = generated/double_pendulum_c.c generated/manipulator_c.c
 EVAL_GENERATED = $(C_MODEL_UNITS) generated/c_models.c generated/c_model_files.c \
 	generated/public_headers.c
 
@@ -339,6 +341,7 @@ check_PROGRAMS += tests/field_test
 
 check_PROGRAMS += tests/animate_test
 check_PROGRAMS += tests/papers_test
+check_PROGRAMS += tests/arm_test
 
 clean-local:
 	rm -rf tests/cache
