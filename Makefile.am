@@ -58,6 +58,7 @@ libcore_la_SOURCES += \
 	src/model/lagrange.c src/model/lagrange.h \
 	src/model/model.c src/model/model.h \
 	src/model/names.c \
+	src/model/second_order.c src/model/second_order.h \
 	src/model/slots.c \
 	src/model/states.c
 
@@ -226,7 +227,8 @@ libcommands_la_SOURCES += \
 	src/report/scale.c src/report/scale.h \
 	src/report/script.c src/report/script.h \
 	src/report/stage.c src/report/stage.h \
-	src/report/typeset.c src/report/typeset.h
+	src/report/typeset.c src/report/typeset.h \
+	src/report/view.c src/report/view.h
 
 libcommands_la_SOURCES += \
 	src/report/json.c src/report/json.h \
@@ -259,6 +261,7 @@ libcommands_la_SOURCES += \
 	src/job/probe.c src/job/probe.h \
 	src/job/run.c \
 	src/job/run_figures.c src/job/run_figures.h \
+	src/job/run_poses.c \
 	src/job/run_traces.c \
 	src/job/sheet.h \
 	src/job/sheet_long.c \

@@ -3,6 +3,7 @@
 #include "support/reference.h"
 
 #include <math.h>
+#include <string.h>
 
 static void check_follows(struct table seen, const char *name, const char *model)
 {
@@ -49,6 +50,60 @@ static void the_arm_is_linearized_hanging_with_its_base_free(void)
           "the slow mode swings about the vertical");
 }
 
+static void compare_takes_the_arm_with_its_base_free(void)
+{
+    const struct outcome outcome = kutta("compare manipulator --methods rk8pd --to 0.3 -o report");
+    check_status(outcome, 0);
+    check_contains(outcome.out, "theta1 = pi/6, theta2 = pi/2, theta3 = 0");
+}
+
+static void show_gives_the_paper_s_matrices(void)
+{
+    const char *text = kutta("show manipulator").out;
+    check_contains(text, "M[3,3] = m2*r2^2 + Ix3");
+    check_contains(text, "-m2*r2*g*cos(theta2 + theta3) ]");
+    check_contains(text, "F = [ tau1 - mu*theta1' ]");
+    check_contains(kutta("show manipulator --format latex").out, "M_{3,3} = ");
+}
+
+/* A mass on a spring, in polar coordinates. */
+static void show_sorts_the_terms_of_written_equations(void)
+{
+    write_file("polar.model", "param m = 2, k = 3, c = 5, tau = 7\n"
+                              "m*(r'' - r*a'^2) + k*r = -c*r'\n"
+                              "tau + t = m*r^2*a'' + 2*m*r*r'*a'\n"
+                              "r(0) = 3, r'(0) = 1, a(0) = 0, a'(0) = 2\nspan t = 0 .. 1\n");
+    const char *json = kutta("show polar.model --format json").out;
+    check_contains(json, "\"G\": [\"k*r\",\"0\"]");
+    static const char *const at_start[] = {"\"M\": [[2,0],[0,18]]", "\"V\": [-24,24]",
+                                           "\"G\": [9,0]", "\"F\": [-5,7]"};
+    for (size_t i = 0; i < COUNT_OF(at_start); i++)
+        check_contains(json, at_start[i]);
+    check_contains(kutta("show lorenz --format json").out, "\"mechanics\": null");
+}
+
+static void show_gives_numbers_for_a_long_chain(void)
+{
+    write_file("chain.model", "for i in 1 .. 25: i*x[i]'' = -x[i], x[i](0) = 1, x[i]'(0) = 0\n"
+                              "span t = 0 .. 1\n");
+    check_contains(kutta("show chain.model").out, "M[25,25] = 25\n");
+}
+
+static void the_tip_s_path_is_drawn_with_the_arm_s_poses(void)
+{
+    const struct outcome outcome =
+        kutta("run manipulator --set mu=0.5 -o arm.csv --plot tip.svg --x tip_x --y tip_y "
+              "--z tip_z --plot angles.svg --x theta1 --y theta2 --z theta3");
+    check_status(outcome, 0);
+    check(!strstr(outcome.err, "energy"), "nothing is said of a column that was not asked for");
+    check_contains(file_text("tip.gp"), "poses every");
+    check(!strstr(file_text("angles.gp"), "poses every"), "no point of the arm follows the angles");
+
+    const struct table points = csv_table(file_text("tip.plot.csv"));
+    const double elbow_height = -0.4 * sin(M_PI / 6);
+    check_near(cell(&points, 1, "z"), elbow_height, 1e-6, "the first pose's elbow");
+}
+
 static void two_links_are_the_double_pendulum(void)
 {
     struct table seen =
@@ -82,6 +137,11 @@ int main(void)
     const struct test tests[] = {
         TEST(both_manipulators_follow_every_reference),
         TEST(the_arm_is_linearized_hanging_with_its_base_free),
+        TEST(compare_takes_the_arm_with_its_base_free),
+        TEST(show_gives_the_paper_s_matrices),
+        TEST(show_sorts_the_terms_of_written_equations),
+        TEST(show_gives_numbers_for_a_long_chain),
+        TEST(the_tip_s_path_is_drawn_with_the_arm_s_poses),
         TEST(two_links_are_the_double_pendulum),
         TEST(seven_links_keep_their_energy),
         TEST(a_link_that_is_not_there_is_a_located_error),

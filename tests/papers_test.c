@@ -26,9 +26,9 @@ static struct page_table page_table(const char *heading)
 {
     struct page_table table;
     const char *section = strstr(file_text(source_path("doc/papers.md")), heading);
-    const char *at = section ? strstr(section, "--:|\n") : NULL;
+    const char *at = section ? strstr(section, "\n|--") : NULL;
     for (size_t row = 0; row < ROW_COUNT; row++) {
-        at = at ? strstr(at, "\n|") : NULL;
+        at = at ? strstr(at, "\n| ") : NULL;
         const char *next = at ? ++at : "";
         for (size_t column = 0; column < COLUMN_LIMIT; column++) {
             char *end = NULL;
@@ -40,10 +40,11 @@ static struct page_table page_table(const char *heading)
     return table;
 }
 
-/* The table that a job of the double pendulum's study gives. */
-static struct table job_table(const char *name)
+/* The table that a job of a study gives. */
+static struct table job_table(const char *paper, const char *name)
 {
-    const char *study = file_text(source_path("scripts/papers/double-pendulum.study"));
+    const char *study =
+        file_text(source_path(arena_printf(test_arena(), "scripts/papers/%s.study", paper)));
     const char *job = strstr(study, arena_printf(test_arena(), "\n%s: ", name));
     struct text command = {0};
     for (const char *c = job ? strchr(job, ' ') : ""; *c && (*c != '\n' || c[-1] == '\\'); c++)
@@ -56,7 +57,7 @@ static struct table job_table(const char *name)
 static void check_columns(const struct page_table *page, size_t first, const char *job, double step,
                           const char *suffix)
 {
-    const struct table table = job_table(job);
+    const struct table table = job_table("double-pendulum", job);
     for (size_t row = 0; row < ROW_COUNT; row++)
         for (size_t k = 0; k < 2; k++)
             check_near(page->rows[row][first + k],
@@ -119,6 +120,24 @@ static void the_nonlinear_table_is_as_the_page_explains(void)
     }
 }
 
+static void the_arm_s_experiments_end_as_the_page_says(void)
+{
+    enum { EXPERIMENT_COUNT = 4, FIRST_ANGLE = 2 };
+    static const char *const joints[] = {"theta1", "theta2", "theta3"};
+    const struct page_table page = page_table("### The experiments");
+    for (int i = 0; i < EXPERIMENT_COUNT; i++) {
+        const struct table job =
+            job_table("manipulator", arena_printf(test_arena(), "experiment-%d", i + 1));
+        const struct table reference = csv_table(file_text(
+            source_path(arena_printf(test_arena(), "tests/data/manipulator_exp%d.csv", i + 1))));
+        for (size_t k = 0; k < COUNT_OF(joints); k++) {
+            const double angle = cell(&reference, -1, joints[k]);
+            check_near(cell(&job, -1, joints[k]), angle, 1e-8, "the study");
+            check_near(page.rows[i][FIRST_ANGLE + k], angle, 10 * LAST_DIGIT, "the page");
+        }
+    }
+}
+
 /* As `kutta study` checks a file before it runs anything. */
 static void check_accepted(const char *path)
 {
@@ -154,6 +173,7 @@ int main(void)
         TEST(the_page_shows_what_the_study_gives),
         TEST(the_linear_table_is_as_the_page_explains),
         TEST(the_nonlinear_table_is_as_the_page_explains),
+        TEST(the_arm_s_experiments_end_as_the_page_says),
     };
     return tap_run(tests, COUNT_OF(tests));
 }

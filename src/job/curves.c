@@ -168,13 +168,14 @@ kutta_status curves_prepare(struct curves *curves, const struct request *request
 
 kutta_status curves_keep_rows(struct curves *curves, kutta_error *err)
 {
-    struct columns *columns = &curves->columns;
-    columns->extras |= MODULE_INVARIANTS;
+    const struct columns *columns = &curves->columns;
+    const size_t invariant_count = curves->problem.module->invariant_count;
+    const size_t end = columns->count - (columns->extras & MODULE_INVARIANTS ? 0 : invariant_count);
     curves->kept = ARENA_NEW(&curves->problem.arena, struct table, curves->count);
     if (!curves->kept)
         return fail_memory(err);
     for (size_t curve = 0; curve < curves->count; curve++)
-        for (size_t i = columns->time; i < columns->count; i++)
+        for (size_t i = columns->time; i < end; i++)
             table_add_column(&curves->kept[curve], columns->all[i].quantity);
     return KUTTA_OK;
 }

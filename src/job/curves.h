@@ -26,7 +26,8 @@ kutta_status curves_prepare(struct curves *curves, const struct request *request
 void curves_free(struct curves *curves);
 
 /* From now on each curve also leaves its rows in its table of `kept`, with the columns from the
- * time on. The numbers are as computed; column_value() gives them as they are shown. */
+ * time on that columns.extras asks for. The numbers are as computed; column_value() gives them as
+ * they are shown. */
 kutta_status curves_keep_rows(struct curves *curves, kutta_error *err);
 
 /* A curve that is being followed. Its failures are kept for curves_verdict(). */

@@ -107,6 +107,14 @@ void probe_free(struct probe *probe)
     walk_free(&probe->formula);
 }
 
+bool probe_needs_invariants(const struct probe *probe, const struct problem *problem,
+                            const struct columns *columns)
+{
+    if (probe->column == TABLE_NO_COLUMN)
+        return probe->inputs != NULL;
+    return probe->column >= columns->count - problem->module->invariant_count;
+}
+
 double probe_value(const struct probe *probe, const struct problem *problem,
                    const struct columns *columns, size_t point, const double row[],
                    const double rates[])

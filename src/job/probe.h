@@ -19,6 +19,10 @@ kutta_status probe_read(struct probe *probe, struct problem *problem, const stru
                         kutta_error *err);
 void probe_free(struct probe *probe);
 
+/* Whether the rows must have the invariants' columns. */
+bool probe_needs_invariants(const struct probe *probe, const struct problem *problem,
+                            const struct columns *columns);
+
 /* The value at the problem's current point of the grid, which is `point`. The row has every column
  * from the time on; `rates` are its derivatives, and may be NULL unless the probe needs them. */
 double probe_value(const struct probe *probe, const struct problem *problem,

@@ -141,6 +141,8 @@ static kutta_status read_coordinates(struct run_figure *figure, struct curves *c
                             &coordinate->column, err);
         if (status != KUTTA_OK)
             break;
+        if (probe_needs_invariants(&figure->probes[i], problem, &curves->columns))
+            curves->columns.extras |= MODULE_INVARIANTS;
         status = check_known(curves, option, figure->probes[i].column, err);
         if (!coordinate->column.is_in_degrees && names_degrees(&curves->columns, coordinate->text))
             notes_add(curves->notes, "--degrees does not change %s, which takes angles in radians",
@@ -241,6 +243,8 @@ static kutta_status draw(const struct run_figure *item, struct curves *curves, k
     struct figure figure;
     const struct output_context context = context_of(curves);
     kutta_status status = compose(item, curves, &arena, &figure, err);
+    if (status == KUTTA_OK)
+        status = run_figure_add_poses(item, curves, &arena, &figure, err);
     if (status == KUTTA_OK)
         status = figure_deliver(item->request->path, &figure, &context, err);
     arena_free(&arena);

@@ -32,4 +32,9 @@ kutta_status run_figures_draw(struct run_figures *figures, kutta_error *err);
  * they would show corners, it solves again for more. */
 kutta_status run_figures_trace(struct run_figures *figures, size_t curve, kutta_error *err);
 
+/* run_poses.c: if the figure is one path in space, and a point of the model's `draw` lines follows
+ * it, puts some poses of the drawing behind it. They are in `arena`. */
+kutta_status run_figure_add_poses(const struct run_figure *item, const struct curves *curves,
+                                  struct arena *arena, struct figure *figure, kutta_error *err);
+
 #endif

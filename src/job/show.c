@@ -8,6 +8,7 @@
 #include "expr/tidy.h"
 #include "job/destination.h"
 #include "job/problem.h"
+#include "model/second_order.h"
 
 #include <string.h>
 
@@ -73,6 +74,36 @@ static struct formulas print_jacobian(struct showing *s, const struct model *mod
     return (struct formulas){.items = items, .count = n * n};
 }
 
+static struct term describe_term(struct showing *s, const char *name, const expr roots[],
+                                 size_t count, bool is_matrix)
+{
+    const double from = values_from(s->values);
+    const double *const inputs[EXPR_GROUPS] = {[GROUP_TIME] = &from,
+                                               [GROUP_STATE] = values_start(s->values),
+                                               [GROUP_VALUE] = s->values->slots};
+    const size_t size = is_matrix ? count * count : count;
+    double *at_start = ARENA_NEW(&s->arena, double, size);
+    if (at_start)
+        expr_evaluate(s->module->model->graph, roots, size, inputs, at_start);
+    struct term term = {.name = name, .is_matrix = is_matrix, .at_start = at_start};
+    if (count <= SYMBOLIC_STATE_LIMIT)
+        term.formulas = print_all(s, roots, size);
+    return term;
+}
+
+static void find_mechanics(struct showing *s, const struct model *model)
+{
+    const struct mechanics *mechanics =
+        model->mechanics ? model->mechanics : second_order_mechanics(model, &s->arena);
+    if (!mechanics)
+        return;
+    const size_t count = s->coordinate_count = mechanics->count;
+    s->terms[0] = describe_term(s, "M", mechanics->mass, count, true);
+    s->terms[1] = describe_term(s, "V", mechanics->velocity_force, count, false);
+    s->terms[2] = describe_term(s, "G", mechanics->gravity, count, false);
+    s->terms[3] = describe_term(s, "F", mechanics->applied, count, false);
+}
+
 static void find_symbolic_parts(struct showing *s)
 {
     const struct model *model = s->module->model;
@@ -82,13 +113,7 @@ static void find_symbolic_parts(struct showing *s)
     }
     s->equations = print_equations(s, model);
     s->jacobian = print_jacobian(s, model);
-    const struct mechanics *mechanics = model->mechanics;
-    if (!mechanics || mechanics->count > SYMBOLIC_STATE_LIMIT)
-        return;
-    s->mass = print_all(s, mechanics->mass, mechanics->count * mechanics->count);
-    s->velocity_force = print_all(s, mechanics->velocity_force, mechanics->count);
-    s->applied = print_all(s, mechanics->applied, mechanics->count);
-    s->gravity = print_all(s, mechanics->gravity, mechanics->count);
+    find_mechanics(s, model);
 }
 
 static struct formulas find_solution(struct showing *s)

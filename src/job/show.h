@@ -12,14 +12,23 @@ struct formulas {
     const char *why_missing; /* NULL unless the whole part could not be had */
 };
 
+/* M, V, G or F. */
+struct term {
+    const char *name;
+    bool is_matrix;           /* row-major; otherwise a vector */
+    struct formulas formulas; /* none if there are too many */
+    const double *at_start;
+};
+
 struct showing {
     struct arena arena;
     const struct module *module;
     const struct values *values;
 
     struct formulas equations;
-    struct formulas mass, velocity_force, applied, gravity; /* empty unless it is mechanical */
-    struct formulas jacobian;                               /* row-major */
+    size_t coordinate_count; /* 0, and then there are no terms, unless it is mechanical */
+    struct term terms[4];
+    struct formulas jacobian; /* row-major */
 
     struct linearization *linear; /* NULL, and then so is all that follows, if there is none */
     const char *why_not_linear;

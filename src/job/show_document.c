@@ -134,10 +134,36 @@ static struct formula state_vector(const struct document *d, struct formula name
         arena_printf(d->arena, "%s = (%s%s)", name.latex, list.latex, is_cut ? ", \\dots" : "")};
 }
 
+static void add_numbers(const struct document *d, const char *name, const double numbers[],
+                        size_t rows, size_t columns)
+{
+    struct formula *entries = ARENA_NEW(d->arena, struct formula, rows * columns);
+    if (!entries)
+        return;
+    for (size_t i = 0; i < rows * columns; i++)
+        entries[i] = written(d, numeral_of(numbers[i], TABLE_DIGITS));
+    add_matrix(d, name, (struct cells){entries, rows, columns});
+}
+
+static void add_term(const struct document *d, const struct term *term, size_t rows)
+{
+    const size_t columns = term->is_matrix ? rows : 1;
+    bool is_printed = term->formulas.count > 0;
+    for (size_t i = 0; i < term->formulas.count; i++)
+        is_printed &= term->formulas.items[i].text != NULL;
+    if (is_printed) {
+        add_matrix(d, term->name, (struct cells){term->formulas.items, rows, columns});
+        return;
+    }
+    page_sentence(&d->page,
+                  arena_printf(d->arena, "%s is too long in symbols. At the start:", term->name));
+    add_numbers(d, term->name, term->at_start, rows, columns);
+}
+
 static void add_mechanics(const struct document *d)
 {
     const struct showing *s = d->showing;
-    const size_t count = s->gravity.count;
+    const size_t count = s->coordinate_count;
     if (count == 0)
         return;
     page_heading(&d->page, "Mechanics");
@@ -145,10 +171,8 @@ static void add_mechanics(const struct document *d)
         {"M(q)*q'' + V(q, q') + G(q) = F", "M(q)\\,\\ddot{q} + V(q, \\dot{q}) + G(q) = F"},
         state_vector(d, (struct formula){"q", "q"}, count)};
     page_formulas(&d->page, form, COUNT_OF(form));
-    add_matrix(d, "M", (struct cells){s->mass.items, count, count});
-    add_matrix(d, "V", (struct cells){s->velocity_force.items, count, 1});
-    add_matrix(d, "G", (struct cells){s->gravity.items, count, 1});
-    add_matrix(d, "F", (struct cells){s->applied.items, count, 1});
+    for (size_t i = 0; i < COUNT_OF(s->terms); i++)
+        add_term(d, &s->terms[i], count);
 }
 
 static void add_jacobian(const struct document *d)
@@ -168,12 +192,8 @@ static void add_point(const struct document *d, const struct linearization *line
     list_values(d, d->module->states, linear->point, d->n, (struct formula){0});
     page_sentence(&d->page, arena_printf(d->arena, "this is %s", linear->choice));
     page_sentence(&d->page, arena_printf(d->arena, "it is %s", linear->kind));
-    struct formula *entries = ARENA_NEW(d->arena, struct formula, d->n * d->n);
-    if (!entries || linear->is_varying)
-        return;
-    for (size_t i = 0; i < d->n * d->n; i++)
-        entries[i] = written(d, numeral_of(linear->jacobian[i], TABLE_DIGITS));
-    add_matrix(d, "J", (struct cells){entries, d->n, d->n});
+    if (!linear->is_varying)
+        add_numbers(d, "J", linear->jacobian, d->n, d->n);
 }
 
 static struct formula complex_number(const struct document *d, double real, double imaginary)

@@ -77,16 +77,31 @@ static void add_formulas(struct text *out, int depth, const char *name, struct f
     text_add(out, formulas.count && columns ? "]" : "");
 }
 
+static void add_rows(struct text *out, const double numbers[], size_t n)
+{
+    text_add_char(out, '[');
+    for (size_t i = 0; i < n; i++) {
+        item(out);
+        add_numbers(out, numbers + i * n, n);
+    }
+    text_add_char(out, ']');
+}
+
 static void add_mechanics(struct text *out, const struct showing *s)
 {
-    open_member(out, 1, "mechanics", s->mass.count ? "{" : "null");
-    if (s->mass.count == 0)
+    const size_t count = s->coordinate_count;
+    const struct term *const end = s->terms + COUNT_OF(s->terms);
+    open_member(out, 1, "mechanics", count ? "{" : "null");
+    if (count == 0)
         return;
-    add_formulas(out, 2, "M", s->mass, s->gravity.count);
-    add_formulas(out, 2, "V", s->velocity_force, 0);
-    add_formulas(out, 2, "G", s->gravity, 0);
-    add_formulas(out, 2, "F", s->applied, 0);
-    text_add_char(out, '}');
+    for (const struct term *term = s->terms; term < end; term++)
+        add_formulas(out, 2, term->name, term->formulas, term->is_matrix ? count : 0);
+    open_member(out, 2, "at_start", "{");
+    for (const struct term *term = s->terms; term < end; term++) {
+        key(out, 3, term->name);
+        (term->is_matrix ? add_rows : add_numbers)(out, term->at_start, count);
+    }
+    text_add(out, "}}");
 }
 
 static void add_complex(struct text *out, double real, double imaginary)
@@ -129,12 +144,9 @@ static void add_linearization(struct text *out, const struct showing *s)
     add_formulas(out, 2, "equations", s->linear_equations, 0);
     key(out, 2, "constant");
     add_numbers(out, linear->constant, n);
-    open_member(out, 2, "jacobian", linear->is_varying ? "null" : "[");
-    for (size_t i = 0; !linear->is_varying && i < n; i++) {
-        item(out);
-        add_numbers(out, linear->jacobian + i * n, n);
-    }
-    text_add(out, linear->is_varying ? "" : "]");
+    open_member(out, 2, "jacobian", linear->is_varying ? "null" : "");
+    if (!linear->is_varying)
+        add_rows(out, linear->jacobian, n);
     open_member(out, 2, "eigenvalues", "[");
     for (size_t i = 0; !linear->is_varying && i < n; i++)
         add_complex(out, linear->eigenvalues[i].real, linear->eigenvalues[i].imaginary);

@@ -4,6 +4,7 @@
 #include "report/pen.h"
 #include "report/plot.h"
 #include "report/script.h"
+#include "report/view.h"
 
 #include <math.h>
 
@@ -51,6 +52,10 @@ static struct panel common_panel(struct film *film)
             }
         largest = fmax(largest, reach[axis].to - reach[axis].from);
     }
+    const struct scene *first = animation->scenes;
+    const struct curve tip =
+        path_of(&first->joints[first->joint_count - 1], animation->sample_count);
+    panel.is_turned = panel.is_3d && view_needs_turning(&tip);
     struct axis *const axes[] = {&panel.x, &panel.y, &panel.z};
     for (size_t axis = 0; axis < panel_axis_count(&panel); axis++) {
         const double middle = reach[axis].from / 2 + reach[axis].to / 2;

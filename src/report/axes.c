@@ -176,9 +176,11 @@ static void draw_solid(const struct pen *pen, const struct panel_layout *panel)
     for (size_t i = 0; i + 1 < COUNT_OF(rim); i++)
         pen_rule(pen, rim[i], rim[i + 1], "lc rgb '#b8b8b8' lw 0.4");
     draw_side(pen, panel, AXIS_Z);
-    draw_ruler(pen, panel, (struct ruler){AXIS_X, left, {-y.x, -y.y}, {0, -6.5}, ALIGN_RIGHT});
-    draw_ruler(pen, panel,
-               (struct ruler){AXIS_Y, corner(panel, 1, 0, 0), x, {1.5, -4}, ALIGN_LEFT});
+    const bool is_turned = panel->panel->is_turned;
+    const struct point x_shift = is_turned ? (struct point){-1.5, -4} : (struct point){0, -6.5};
+    const struct point y_shift = is_turned ? (struct point){-3, -6.5} : (struct point){1.5, -4};
+    draw_ruler(pen, panel, (struct ruler){AXIS_X, left, {-y.x, -y.y}, x_shift, ALIGN_RIGHT});
+    draw_ruler(pen, panel, (struct ruler){AXIS_Y, corner(panel, 1, 0, 0), x, y_shift, ALIGN_LEFT});
     draw_slanted_label(pen, panel, AXIS_X, corner(panel, 0.5, 0, 0));
     draw_slanted_label(pen, panel, AXIS_Y, corner(panel, 1, 0.5, 0));
 }

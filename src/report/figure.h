@@ -87,6 +87,7 @@ struct panel {
     struct interval shade;    /* of x, behind the curves */
     const char *shade_legend;
     bool is_3d;
+    bool is_turned;        /* in 3-D: seen from farther round, more nearly along x */
     bool has_equal_scales; /* a unit is as long on every axis */
     bool is_phase_plane;   /* nearer a square than a time series is */
 };

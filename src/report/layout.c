@@ -1,6 +1,7 @@
 #include "report/layout.h"
 
 #include "report/legend.h"
+#include "report/view.h"
 
 #include <math.h>
 
@@ -9,9 +10,6 @@
 #define HEADROOM 5.0 /* for the upper half of the topmost number */
 #define SMALLEST_BOX 24.0
 #define BOLD_WIDENING 1.16
-
-/* The edges of a unit cube seen from 35° round and 24° up. */
-static const struct point cube[AXIS_COUNT] = {{0.819, -0.233}, {0.574, 0.333}, {0, 0.914}};
 
 const struct axis *panel_axis(const struct panel *panel, size_t axis)
 {
@@ -68,6 +66,7 @@ struct point layout_project(const struct panel_layout *panel, const double fract
 
 double layout_label_distance(const struct panel_layout *panel, size_t axis)
 {
+    const struct point *cube = view_cube(panel->panel);
     const double slope = fabs(cube[axis].y) / hypot(cube[axis].x, cube[axis].y);
     return 18 + slope * panel->scales[axis].label_width;
 }
@@ -130,15 +129,17 @@ static void fit_scale(struct panel_layout *panel, struct arena *arena, size_t ax
                       struct interval range, double length)
 {
     const struct panel *spec = panel->panel;
+    const struct point edge = view_cube(spec)[axis];
+    const bool is_horizontal = axis == (spec->is_turned ? AXIS_Y : AXIS_X);
     const struct scale_request request = {
         .data = panel->data[axis],
         .range = range,
         /* Numbers along the receding edge clear each other by their height. */
-        .length = length * (!spec->is_3d     ? 1
-                            : axis == AXIS_X ? cube[axis].x
-                                             : cube[axis].y),
+        .length = length * (!spec->is_3d    ? 1
+                            : is_horizontal ? edge.x
+                                            : fabs(edge.y)),
         .is_log = panel_axis(spec, axis)->is_log,
-        .is_horizontal = axis == AXIS_X,
+        .is_horizontal = is_horizontal,
         .is_tight = axis == AXIS_X && !spec->is_phase_plane && !spec->is_3d && has_only_lines(spec),
     };
     scale_fit(&panel->scales[axis], arena, &request);
@@ -167,6 +168,7 @@ static void fit_scales(struct panel_layout *panel, struct arena *arena, double l
 static void fit_box(struct panel_layout *panel, struct arena *arena, struct box room)
 {
     const bool is_3d = panel->panel->is_3d;
+    const struct point *cube = view_cube(panel->panel);
     const double tallness = has_equal_scales(panel->panel) ? 1 : 0.9;
     const double side =
         fmin(room.width / (cube[AXIS_X].x + cube[AXIS_Y].x),
