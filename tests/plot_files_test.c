@@ -96,7 +96,8 @@ static void mistakes_are_refused_before_anything_is_written(void)
     check_refused(kutta("plot model.csv none.csv"), "cannot read none.csv");
     check_refused(kutta("plot model.csv --plot g.svg --plot h.svg --y x_dto"), "mean x_dot?");
     check_refused(kutta("plot model.csv --degrees q -o g.svg"), "--degrees: there is no column");
-    check_refused(kutta("plot model.csv f.plot.csv -o g.svg"), "that every file has");
+    write_file("beam.csv", "s,w\n0,1\n1,2\n");
+    check_refused(kutta("plot model.csv beam.csv -o g.svg"), "that every file has");
     check_refused(kutta("plot model.csv f.plot.csv --y x-w -o g.svg"), "different files");
     check_refused(kutta("plot model.csv --y sqrt(-x) -o g.svg"), "would be empty");
     check_refused(kutta("plot model.csv --plot g.svg -o h.svg"), "-o and --plot");
@@ -117,6 +118,17 @@ static void a_study_finds_the_files_beside_it(void)
     check_contains(file_text("out/both/f.plot.csv"), "b,1,4");
 }
 
+static void models_with_different_names_share_a_panel(void)
+{
+    write_file("a.csv", "t,u,v\n0,1,2\n1,3,4\n");
+    write_file("b.csv", "t,w\n0,5\n1,6\n");
+    const char *notes = kutta("plot a.csv b.csv -o g.svg").err;
+    check_contains(notes, "shows u,w");
+    check(!strstr(notes, "left out"), "no file is missing from the panel: %s", notes);
+    check_contains(file_text("g.plot.csv"), ",1,3\n");
+    check_contains(file_text("g.plot.csv"), ",1,6\n");
+}
+
 int main(void)
 {
     const struct test tests[] = {
@@ -128,6 +140,7 @@ int main(void)
         TEST(angles_are_wrapped_and_turned_into_degrees),
         TEST(mistakes_are_refused_before_anything_is_written),
         TEST(a_study_finds_the_files_beside_it),
+        TEST(models_with_different_names_share_a_panel),
     };
     return tap_run(tests, COUNT_OF(tests));
 }

@@ -188,11 +188,11 @@ static void a_tex_figure_compiles_in_a_document(void)
 {
     if (!has_program("gnuplot") || !has_program("pdflatex"))
         return;
-    check_status(kutta("run oscillator --vary zeta=0.1,1 --degrees x --plot f.tex --y x,x'^2 "
+    check_status(kutta("run oscillator --vary zeta=0.1,1 --degrees x --plot art/f.tex --y x,x'^2 "
                        "--title \"Ángulo & 5%% de_x\""),
                  0);
     write_file("paper.tex", "\\documentclass{article}\\usepackage{graphicx}\n"
-                            "\\begin{document}\\input{f}\\end{document}\n");
+                            "\\begin{document}\\input{art/f}\\end{document}\n");
     struct process latex;
     kutta_error err;
     const char *const argv[] = {"pdflatex", "-halt-on-error", "-no-shell-escape", "paper", NULL};

@@ -244,6 +244,7 @@ static void the_page_typesets_a_wide_table(void)
     check_contains(page, " = 2, error</th>");
     check_contains(page, ">0.1</td>");
     check_contains(page, ">0.6703</td>"); /* exp(-0.4) */
+    check_contains(page, ">1.000</td>");
 }
 
 static void a_job_waits_for_the_results_that_it_uses(void)

@@ -141,8 +141,9 @@ void field_table(struct table *table, const struct module *module, const struct 
                  bool is_for_people, int digits)
 {
     static const char *const parts[] = {"lambda1_re", "lambda1_im", "lambda2_re", "lambda2_im"};
-    table_add_column(table, module->states[0]);
-    table_add_column(table, module->states[1]);
+    for (size_t i = 0; i < 2; i++)
+        table_add_column(table, (struct quantity){.name = module->states[i].name,
+                                                  .unit = module->states[i].unit});
     table_add_column(table, (struct quantity){.name = "type"});
     for (size_t i = 0; i < (is_for_people ? 1 : COUNT_OF(parts)); i++)
         table_add_column(table,

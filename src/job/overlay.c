@@ -85,6 +85,24 @@ static bool is_in_every_file(const struct overlay *o, const char *name)
     return files == o->request->arguments.count;
 }
 
+/* For models with the same time and no other name in common; else NULL. */
+static const char *first_unknowns(const struct overlay *o)
+{
+    struct words firsts = {0};
+    const char *list = NULL;
+    for (const struct result *r = o->results; r < o->results + o->count; r++) {
+        const struct quantity *columns = r->table.columns;
+        if (r->varying_count < 2 ||
+            !string_equal_caseless(columns[0].name, o->results[0].table.columns[0].name))
+            return NULL;
+        if (words_have(firsts, columns[1].name))
+            continue;
+        words_add(o->arena, &firsts, columns[1].name);
+        list = list ? arena_printf(o->arena, "%s,%s", list, columns[1].name) : columns[1].name;
+    }
+    return list;
+}
+
 /* Without --y: the derivative of --x; else what the files share, and if possible no derivative. */
 static kutta_status default_panels(const struct overlay *o, struct words *panels)
 {
@@ -102,6 +120,12 @@ static kutta_status default_panels(const struct overlay *o, struct words *panels
                 is_in_every_file(o, name) && (pass || !string_ends_with(name, "dot")))
                 words_add(o->arena, panels, name);
         }
+    const char *firsts = panels->count || o->wanted->x ? NULL : first_unknowns(o);
+    if (firsts) {
+        notes_add(o->notes, "the files share no column, so the figure shows %s; --y chooses others",
+                  firsts);
+        words_add(o->arena, panels, firsts);
+    }
     if (!panels->count)
         return fail_input(o->err,
                           "there is no column to draw that every file has\n"
@@ -183,9 +207,22 @@ static void fill_from_formula(struct overlay *o, size_t coordinate, const struct
     }
 }
 
-static kutta_status report_lacking(const struct overlay *o, const char *option, const char *text,
-                                   const bool given[])
+static bool is_in_panel(const struct overlay *o, size_t result, const struct coordinate *lacking)
 {
+    for (size_t i = 0; lacking->axis == 'y' && i < o->chart.count; i++) {
+        const struct coordinate *other = &o->chart.coordinates[i];
+        if (other->axis == 'y' && other->panel == lacking->panel &&
+            column_of(o, result, other->text) != TABLE_NO_COLUMN)
+            return true;
+    }
+    return false;
+}
+
+/* Models may name their unknowns differently, so a file needs only one of a panel's columns. */
+static kutta_status report_lacking(const struct overlay *o, const char *option,
+                                   const struct coordinate *coordinate, const bool given[])
+{
+    const char *text = coordinate->text;
     bool any_has = false, file_has = false;
     for (size_t i = 0; i < o->count; i++)
         any_has |= given[i];
@@ -195,7 +232,7 @@ static kutta_status report_lacking(const struct overlay *o, const char *option, 
                           "A formula cannot join the columns of different files.",
                           option, text);
     for (size_t i = 0; i < o->count; i++) {
-        file_has |= given[i];
+        file_has |= given[i] || is_in_panel(o, i, coordinate);
         if (i + 1 < o->count && o->results[i + 1].file == o->results[i].file)
             continue;
         if (!file_has)
@@ -217,7 +254,7 @@ static kutta_status fill_coordinate(struct overlay *o, size_t index)
     if (quantity) {
         coordinate->column.quantity = *quantity;
         fill_from_column(o, index, quantity->name, given);
-        return report_lacking(o, option, text, given);
+        return report_lacking(o, option, coordinate, given);
     }
     struct walk formula;
     const kutta_status status =
@@ -229,7 +266,7 @@ static kutta_status fill_coordinate(struct overlay *o, size_t index)
         return refuse_name(o, option, text);
     if (status == KUTTA_OK && (o->request->degrees || o->request->wrap))
         notes_add(o->notes, "--degrees and --wrap do not change the formula %s", text);
-    return status == KUTTA_OK ? report_lacking(o, option, text, given) : status;
+    return status == KUTTA_OK ? report_lacking(o, option, coordinate, given) : status;
 }
 
 /* A file goes by its stem, unless another has the same. */

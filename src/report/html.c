@@ -124,15 +124,28 @@ void html_formula(struct text *out, const char *formula)
     arena_free(&arena);
 }
 
-static const char *number_phrase(struct arena *arena, double value, int digits)
+/* How all the numbers of a column are written, so that they line up. */
+struct notation {
+    int digits; /* 0 for as few as read back */
+    bool is_scientific;
+};
+
+static bool is_whole(double value)
+{
+    return value == floor(value) && fabs(value) < 1e9;
+}
+
+static const char *number_phrase(struct arena *arena, double value, struct notation notation)
 {
     char text[NUMBER_SIZE];
     if (!isfinite(value))
         return isnan(value) ? "–" : value > 0 ? "∞" : "−∞";
-    if (value == floor(value) && fabs(value) < 1e9)
+    if (value == 0 || (is_whole(value) && notation.digits == 0))
         string_printf(text, sizeof text, "%.0f", value);
-    else if (digits > 0) /* with its trailing zeros, so that a column lines up */
-        string_printf(text, sizeof text, "%#.*g", digits, value);
+    else if (notation.is_scientific)
+        string_printf(text, sizeof text, "%.*e", notation.digits - 1, value);
+    else if (notation.digits > 0)
+        string_printf(text, sizeof text, "%#.*g", notation.digits, value);
     else
         number_write(text, value, 0);
     char *point = strchr(text, '.');
@@ -141,21 +154,32 @@ static const char *number_phrase(struct arena *arena, double value, int digits)
     return phrase_of_formula(arena, text);
 }
 
-/* 0 for a column of short numbers, such as times, which zeros would only clutter. */
-static int column_digits(const struct table *table, size_t column, int digits)
+static bool needs_digits(double value, int digits)
 {
-    for (size_t row = 0; digits > 1 && row < table->row_count; row++) {
-        const double value = table_number(table, row, column);
-        if (table_text(table, row, column) || !isfinite(value))
+    if (digits <= 1)
+        return digits == 1;
+    char text[NUMBER_SIZE];
+    double shorter = 0;
+    number_write(text, value, digits - 1);
+    number_read(text, &shorter);
+    return shorter != value;
+}
+
+/* Short numbers, such as times and counts, get no zeros. Small ones, such as errors, all get a
+ * power of ten if one of them needs it. */
+static struct notation column_notation(const struct table *table, size_t column, int digits)
+{
+    bool is_long = false;
+    double least = INFINITY, most = 0;
+    for (size_t row = 0; row < table->row_count; row++) {
+        const double size = fabs(table_number(table, row, column));
+        if (table_text(table, row, column) || !isfinite(size) || size == 0)
             continue;
-        char text[NUMBER_SIZE];
-        double shorter = 0;
-        number_write(text, value, digits - 1);
-        number_read(text, &shorter);
-        if (shorter != value)
-            return digits;
+        is_long = is_long || (!is_whole(size) && needs_digits(size, digits));
+        least = fmin(least, size);
+        most = fmax(most, size);
     }
-    return digits > 1 ? 0 : digits;
+    return (struct notation){is_long ? digits : 0, is_long && least < 1e-4 && most < 0.1};
 }
 
 static bool has_numbers(const struct table *table, size_t column)
@@ -185,9 +209,9 @@ void html_table(struct text *out, const struct table *table, int digits)
     text_add(out, "<div class=\"scroll\"><table>\n");
     add_headings(out, &arena, table);
     text_add(out, "<tbody>\n");
-    int *shown = ARENA_NEW(&arena, int, table->column_count);
+    struct notation *shown = ARENA_NEW(&arena, struct notation, table->column_count);
     for (size_t column = 0; shown && column < table->column_count; column++)
-        shown[column] = column_digits(table, column, digits);
+        shown[column] = column_notation(table, column, digits);
     for (size_t row = 0; shown && row < table->row_count; row++) {
         text_add(out, "<tr>");
         for (size_t column = 0; column < table->column_count; column++) {

@@ -205,9 +205,12 @@ static void set_terminal(struct text *out, const struct layout *layout, enum ima
                     : format == IMAGE_EPS ? "epscairo"
                                           : "cairolatex pdf",
                     width, height, format == IMAGE_PDF ? 2 : 4);
-    /* With this header and no background, a LaTeX document needs no package for colour. */
+    /* With this header and no background, a LaTeX document needs no package for colour. It
+     * finds the lines beside the text, unless it has a \graphicspath of its own. */
     if (format == IMAGE_TEX)
-        text_add(out, " header '\\providecommand\\definecolor[3]{}'");
+        text_add(out, " header '\\providecommand\\definecolor[3]{}"
+                      "\\ifdefined\\CurrentFilePath\\ifcsname Ginput@path\\endcsname\\else"
+                      "\\graphicspath{{\\CurrentFilePath/}}\\fi\\fi'");
     else
         text_printf(out, " font '" FONT_FAMILY ",%g' background 'white'", FONT_SIZE);
     text_add(out, " rounded\n");
