@@ -284,6 +284,7 @@ libcommands_la_SOURCES += \
 	src/job/study_results.c \
 	src/job/study_run.c
 libcommands_la_SOURCES += src/job/field.c src/job/field.h src/job/field_figure.c
+libcommands_la_SOURCES += src/job/forces.c src/job/path.c src/job/path.h
 
 # cli
 libcommands_la_SOURCES += \
@@ -341,6 +342,7 @@ check_PROGRAMS += tests/show_test
 check_PROGRAMS += tests/plot_files_test
 check_PROGRAMS += tests/study_test
 check_PROGRAMS += tests/field_test
+check_PROGRAMS += tests/forces_test
 
 check_PROGRAMS += tests/animate_test
 check_PROGRAMS += tests/papers_test

@@ -34,6 +34,9 @@ const struct option options[] = {
              "form, or the model's exact solution."},
     {"--about", "NAME=EXPR", OPTION_REPEATED, TAKES_ABOUT, MEMBER(about),
      .help = "Linearize at this point. Repeatable."},
+    {"--path", "NAME=EXPR", OPTION_REPEATED, TAKES_PATH, MEMBER(path),
+     .help = "A coordinate as a formula in time and the parameters. Each coordinate needs one: "
+             "repeat the option, or separate them by commas."},
 
     {"--to", "T", OPTION_TEXT, TAKES_END, MEMBER(to),
      .help = "End at T, not where the model's span ends."},

@@ -9,12 +9,12 @@
 
 /* Names that are reserved for later versions. */
 static const char *const planned_commands[] = {
-    "order", "precision", "stability", "sweep", "lyapunov", "section", "forces", "fit", "field",
+    "order", "precision", "stability", "sweep", "lyapunov", "section", "fit", "field",
 };
 static const char *const planned_options[] = {
     "--no-check", "--events",
 
-    "--when",     "--measure", "--path", "--period", "--data", "--free", "--match",
+    "--when",     "--measure", "--period", "--data", "--free", "--match",
 };
 
 struct parser {

@@ -170,7 +170,7 @@ kutta_status columns_keep_known(struct columns *columns, const struct request *r
         if (index < columns->time || motion_knows(motion, index - columns->time))
             columns->shown[kept++] = index;
         else if (request->columns)
-            return fail_input(err, "--columns: the exact solution does not give %s",
+            return fail_input(err, "--columns: the %s does not give %s", motion->formula,
                               columns->all[index].quantity.name);
     }
     columns->shown_count = kept;

@@ -22,7 +22,7 @@ enum format {
 /* As ".csv"; ".txt" for FORMAT_NONE. */
 const char *format_extension(enum format format);
 
-enum form { FORM_NONLINEAR, FORM_LINEAR, FORM_ANALYTIC, FORM_EXACT };
+enum form { FORM_NONLINEAR, FORM_LINEAR, FORM_ANALYTIC, FORM_EXACT, FORM_PATH /* of kutta forces */ };
 
 /* A --plot and the figure options after it; figures.h reads them. */
 struct figure_request {
@@ -42,7 +42,7 @@ struct request {
     const char *command_line; /* as typed, quoted for a shell */
     const struct grammar *grammar;
 
-    struct words set, vary, about; /* each is NAME=... */
+    struct words set, vary, about, path; /* each is NAME=... */
     const char *to, *after, *every, *at;
     const char *methods, *step, *rtol, *atol, *max_steps;
     enum form form;
@@ -74,6 +74,7 @@ enum option_set {
     TAKES_DIGITS = 1 << 9, /* --digits */
     TAKES_SHAPE = 1 << 10, /* --columns, --degrees, --wrap, --wide */
     TAKES_EVERY = 1 << 11, /* --every */
+    TAKES_PATH = 1 << 20, /* --path */
 
     TAKES_THREADS = 1 << 27, /* --threads, for a command without a model */
 
@@ -127,6 +128,7 @@ struct command {
 extern const struct command run_command;
 extern const struct command show_command;
 extern const struct command compare_command;
+extern const struct command forces_command;
 extern const struct command animate_command;
 extern const struct command study_command;
 extern const struct command plot_command;

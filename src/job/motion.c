@@ -1,6 +1,7 @@
 #include "job/motion.h"
 
 #include "base/number.h"
+#include "job/path.h"
 
 static kutta_status open_linearization(struct motion *motion, const struct problem *problem,
                                        struct notes *notes, kutta_error *err)
@@ -53,13 +54,14 @@ static size_t column_count(const struct motion *motion)
            (motion->columns & MODULE_INVARIANTS ? motion->module->invariant_count : 0);
 }
 
-static void find_unknown_columns(struct motion *motion)
+static void find_unknown_columns(struct motion *motion, enum form form)
 {
     const double *start = motion_at(motion, motion->schedule.from);
     bool lacks_state = false;
     for (size_t i = 1; i < column_count(motion); i++) {
         const bool is_state = i <= motion->module->state_count;
-        motion->is_unknown[i] = isnan(start[i]) && (is_state || lacks_state);
+        const bool is_promised = form == FORM_PATH && path_gives(motion->module, i);
+        motion->is_unknown[i] = isnan(start[i]) && !is_promised && (is_state || lacks_state);
         lacks_state |= motion->is_unknown[i];
     }
 }
@@ -72,16 +74,19 @@ static kutta_status open_formula(struct motion *motion, const struct values *val
     motion->rates = ARENA_NEW(&motion->arena, double, motion->module->state_count);
     if (motion->arena.failed)
         return fail_memory(err);
-    const bool is_exact = form == FORM_EXACT;
-    kutta_status status =
-        is_exact ? check_exact(motion, values, notes, err)
-                 : closed_form_new(motion->linearization, values, &motion->closed_form, err);
+    const bool is_exact = form != FORM_ANALYTIC;
+    motion->formula = form == FORM_PATH ? "path" : is_exact ? "exact solution" : "closed form";
+    kutta_status status = KUTTA_OK;
+    if (form == FORM_EXACT)
+        status = check_exact(motion, values, notes, err);
+    else if (form == FORM_ANALYTIC)
+        status = closed_form_new(motion->linearization, values, &motion->closed_form, err);
     if (status == KUTTA_OK)
         status =
             module_open(motion->module, values, motion->columns | (is_exact ? MODULE_EXACT : 0),
                         &motion->evaluator, err);
     if (status == KUTTA_OK && is_exact)
-        find_unknown_columns(motion);
+        find_unknown_columns(motion, form);
     return status;
 }
 
@@ -111,6 +116,8 @@ kutta_status motion_open(struct motion *motion, const struct problem *problem,
         status = open_linearization(motion, problem, notes, err);
     if (status != KUTTA_OK)
         return status;
+    if (request.form == FORM_PATH)
+        path_warn_of_jumps(problem, motion->schedule.after, motion->schedule.to, notes);
     return form_is_formula(request.form)
                ? open_formula(motion, values, request.form, notes, err)
                : run_open(motion->module, values, &options, &motion->run, err);
@@ -169,7 +176,7 @@ kutta_status motion_next(struct motion *motion, const double **row, kutta_error 
     for (size_t i = 0; i < module->state_count; i++)
         if (!isfinite(y[i]) && motion_knows(motion, i + 1))
             return fail(err, "the %s of %s is not finite at %s = %s",
-                        motion->closed_form ? "closed form" : "exact solution",
+                        motion->formula,
                         module->states[i].name, module->time.name, number_text(t).chars);
     for (size_t i = 0; i < output_count(motion) && !motion->report.undefined_column; i++) {
         const size_t column = 1 + module->state_count + i;

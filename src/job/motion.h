@@ -20,6 +20,7 @@ struct motion {
     struct schedule schedule;
     struct run *run; /* NULL for a formula */
 
+    const char *formula; /* what it is called in messages */
     struct closed_form *closed_form;
     struct evaluator evaluator;
     unsigned columns;
@@ -30,7 +31,7 @@ struct motion {
 
 static inline bool form_is_formula(enum form form)
 {
-    return form == FORM_ANALYTIC || form == FORM_EXACT;
+    return form == FORM_ANALYTIC || form == FORM_EXACT || form == FORM_PATH;
 }
 
 /* Opens the curve at the problem's current values; it stays as it is when they change. `notes` may

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "eval/load.h"
+#include "job/path.h"
 
 #include <string.h>
 
@@ -336,6 +337,8 @@ kutta_status problem_load(struct problem *problem, const struct request *request
     kutta_status status = read_assignments(&problem->arena, "--set", request->set, &sets, err);
     if (status == KUTTA_OK)
         status = load_module(problem, sets, notes, err);
+    if (status == KUTTA_OK && request->form == FORM_PATH)
+        status = path_impose(problem, err);
     if (status == KUTTA_OK)
         status = prepare_values(problem, err);
     if (status == KUTTA_OK)

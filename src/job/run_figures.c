@@ -1,6 +1,7 @@
 #include "job/run_figures.h"
 
 #include "job/figures.h"
+#include "job/path.h"
 
 #include <string.h>
 
@@ -32,7 +33,15 @@ static bool is_unknown(const struct curves *curves, size_t column)
     return column < end;
 }
 
-/* Without --y: what --columns lists; else the derivative of --x; else the unknowns. */
+/* The unknowns, or along a path the forces. */
+static bool is_sought(const struct curves *curves, size_t column)
+{
+    return curves->problem.request->form == FORM_PATH
+               ? path_is_force(curves->problem.module, column - curves->columns.time)
+               : is_unknown(curves, column);
+}
+
+/* Without --y: what --columns lists; else the derivative of --x; else what was sought. */
 static size_t default_columns(struct curves *curves, const char *x, size_t out[])
 {
     const struct columns *columns = &curves->columns;
@@ -42,7 +51,7 @@ static size_t default_columns(struct curves *curves, const char *x, size_t out[]
     for (size_t i = 0; i < columns->shown_count; i++) {
         const size_t column = columns->shown[i];
         if (strcmp(columns->all[column].quantity.name, x_name) != 0) {
-            if (column > columns->time && (is_chosen || is_unknown(curves, column)))
+            if (column > columns->time && (is_chosen || is_sought(curves, column)))
                 out[count++] = column;
         } else if (!is_chosen && rate_column(curves, column) != TABLE_NO_COLUMN) {
             out[0] = rate_column(curves, column);
