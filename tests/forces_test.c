@@ -23,9 +23,9 @@ static void a_hinge_needs_inertia_gravity_and_friction_less_its_own_torque(void)
         const double t = cell(&table, row, "t"), q = 0.25 + sin(3 * t), rate = 3 * cos(3 * t);
         check_near(cell(&table, row, "q"), q, 1e-14, "q");
         check_near(cell(&table, row, "q_dot"), rate, 1e-14, "q_dot");
-        check_near(cell(&table, row, "q_force"),
+        check_near(cell(&table, row, "force_q"),
                    -0.5 * 9 * sin(3 * t) + 9.81 * sin(q) + 0.1 * rate - cell(&table, row, "tau"),
-                   1e-13, "q_force");
+                   1e-13, "force_q");
     }
 }
 
@@ -48,13 +48,14 @@ static void feeding_the_forces_back_reproduces_the_path(void)
     enum { NODES = 20 };
     const char *times = "0";
     for (int i = 1; i < NODES; i++) /* Chebyshev's, through which a polynomial converges */
-        times = arena_printf(test_arena(), "%s,%.17g", times, (1 - cos(M_PI * i / (NODES - 1))) / 2);
+        times =
+            arena_printf(test_arena(), "%s,%.17g", times, (1 - cos(M_PI * i / (NODES - 1))) / 2);
     write_file("cart.model", CART);
     const struct table forces =
         kutta_table("forces cart.model --path x=t+t^3,a=cos(2*t)/2 --at %s", times);
     write_file("driven.model",
                arena_printf(test_arena(), "include \"cart.model\"\nforce x = %s\nforce a = %s\n",
-                            interpolant(&forces, "x_force"), interpolant(&forces, "a_force")));
+                            interpolant(&forces, "force_x"), interpolant(&forces, "force_a")));
     const struct table motion = kutta_table("run driven.model --every 0.1");
     check(motion.row_count == 11, "%zu rows", motion.row_count);
     for (long row = 0; row < (long)motion.row_count; row++) {
@@ -69,7 +70,7 @@ static void outputs_and_figures_follow_the_path(void)
     write_file("m.model", HINGE "goal = t^3\noutput q'', jerk = q'''\nwork' = q'^2, work(0) = 0\n");
     const struct outcome outcome = kutta("forces m.model --path q=goal --at 1,2 --plot f.svg");
     check_status(outcome, 0);
-    check_contains(outcome.out, "t,q,q_dot,q_ddot,jerk,q_force\n1,1,3,6,6,");
+    check_contains(outcome.out, "t,q,q_dot,q_ddot,jerk,force_q\n1,1,3,6,6,");
     const struct table drawn = csv_table(file_text("f.plot.csv"));
     check_near(cell(&drawn, 0, "y"), 3 + 9.81 * sin(1) + 0.3, 1e-6, "the first point");
     check_refused(kutta("forces m.model --path q=t --columns work"), "the path does not give work");

@@ -145,6 +145,19 @@ static void add_math_piece(struct text *out, const char *bytes, size_t length)
     }
 }
 
+/* A Greek letter may have an index of its own there, as in force_theta1. */
+static void add_subscript(struct text *out, const char *bytes, size_t length)
+{
+    size_t digits = length;
+    while (digits > 0 && bytes[digits - 1] >= '0' && bytes[digits - 1] <= '9')
+        digits--;
+    const size_t stem = digits - (digits > 0 && bytes[digits - 1] == '_');
+    const bool has_index = digits < length && find_greek(bytes, stem);
+    add_math_piece(out, bytes, has_index ? stem : length);
+    if (has_index)
+        text_printf(out, "_{%.*s}", (int)(length - digits), bytes + digits);
+}
+
 void symbol_latex(struct text *out, const char *name)
 {
     const struct symbol symbol = symbol_split(name);
@@ -158,7 +171,7 @@ void symbol_latex(struct text *out, const char *name)
         text_add_char(out, '}');
     if (symbol.subscript_length) {
         text_add(out, "_{");
-        add_math_piece(out, symbol.subscript, symbol.subscript_length);
+        add_subscript(out, symbol.subscript, symbol.subscript_length);
         text_add_char(out, '}');
     }
     if (symbol.dots > 2)

@@ -145,7 +145,7 @@ static kutta_status choose_methods(struct curves *curves, kutta_error *err)
                 return fail_input(err, "--methods: auto is %s here, so it is listed twice", name);
         curves->method_names[i] = request->form == FORM_EXACT      ? "exact"
                                   : request->form == FORM_ANALYTIC ? "analytic"
- : request->form == FORM_PATH ? "path"
+                                  : request->form == FORM_PATH     ? "path"
                                                                    : name;
     }
     return KUTTA_OK;

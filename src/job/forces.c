@@ -26,7 +26,7 @@ const struct command forces_command = {
     .summary = "Find the forces and torques that produce a given path",
     .description =
         "Leads a Lagrangian model or a robot along the formulas of --path, and prints the columns "
-        "of a run followed by NAME_force for each coordinate. That is the force or torque to add "
+        "of a run followed by force_NAME for each coordinate. That is the force or torque to add "
         "to those that the model already has: it overcomes the model's friction, and leaves out "
         "what its torques or its controller supply. Each --plot draws the forces by default.",
     .examples = {{"double_pendulum --path \"theta1=sin(t),theta2=0\" --to 10",

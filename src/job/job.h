@@ -22,7 +22,13 @@ enum format {
 /* As ".csv"; ".txt" for FORMAT_NONE. */
 const char *format_extension(enum format format);
 
-enum form { FORM_NONLINEAR, FORM_LINEAR, FORM_ANALYTIC, FORM_EXACT, FORM_PATH /* of kutta forces */ };
+enum form {
+    FORM_NONLINEAR,
+    FORM_LINEAR,
+    FORM_ANALYTIC,
+    FORM_EXACT,
+    FORM_PATH /* of kutta forces */
+};
 
 /* A --plot and the figure options after it; figures.h reads them. */
 struct figure_request {
@@ -74,7 +80,7 @@ enum option_set {
     TAKES_DIGITS = 1 << 9, /* --digits */
     TAKES_SHAPE = 1 << 10, /* --columns, --degrees, --wrap, --wide */
     TAKES_EVERY = 1 << 11, /* --every */
-    TAKES_PATH = 1 << 20, /* --path */
+    TAKES_PATH = 1 << 20,  /* --path */
 
     TAKES_THREADS = 1 << 27, /* --threads, for a command without a model */
 

@@ -175,8 +175,7 @@ kutta_status motion_next(struct motion *motion, const double **row, kutta_error 
     const double *y = motion_at(motion, t) + 1;
     for (size_t i = 0; i < module->state_count; i++)
         if (!isfinite(y[i]) && motion_knows(motion, i + 1))
-            return fail(err, "the %s of %s is not finite at %s = %s",
-                        motion->formula,
+            return fail(err, "the %s of %s is not finite at %s = %s", motion->formula,
                         module->states[i].name, module->time.name, number_text(t).chars);
     for (size_t i = 0; i < output_count(motion) && !motion->report.undefined_column; i++) {
         const size_t column = 1 + module->state_count + i;

@@ -70,10 +70,10 @@ static kutta_status check_complete(const struct model *model, const expr path[],
             text_printf(&held, "%s%s=0", held.length ? "," : "", model->states[i].name);
         }
     const kutta_status status =
-        missing.length ? fail_input(err,
-                                    "--path gives no formula for %s\nEach coordinate needs one in "
-                                    "%s. A constant holds it still: --path \"%s\"",
-                                    text_string(&missing), model->time.name, text_string(&held))
+        missing.length   ? fail_input(err,
+                                      "--path gives no formula for %s\nEach coordinate needs one in "
+                                        "%s. A constant holds it still: --path \"%s\"",
+                                      text_string(&missing), model->time.name, text_string(&held))
         : missing.failed ? fail_memory(err)
                          : KUTTA_OK;
     text_free(&missing);
@@ -124,7 +124,7 @@ static void add_force_outputs(struct model *model)
     const size_t before = model->output_count, count = before + model->mechanics->count;
     struct quantity *outputs = ARENA_NEW(&model->arena, struct quantity, count);
     expr *values = ARENA_NEW(&model->arena, expr, count);
-    if (!outputs || !values)
+    if (model->arena.failed || !outputs || !values)
         return;
     for (size_t i = 0; i < before; i++) {
         outputs[i] = model->outputs[i];
@@ -132,7 +132,7 @@ static void add_force_outputs(struct model *model)
     }
     for (size_t i = 0; i < model->mechanics->count; i++) {
         outputs[before + i] = (struct quantity){
-            .name = arena_printf(&model->arena, "%s_force", model->states[i].name),
+            .name = arena_printf(&model->arena, "force_%s", model->states[i].name),
             .unit = force_unit(model, i)};
         values[before + i] = missing_force(model, i);
     }
@@ -174,6 +174,7 @@ static kutta_status lead_along(struct model *model, expr path[], kutta_error *er
         model->rates[velocity] = model_derivative(model, path[velocity]);
     }
     model->exact = path;
+    model_follow_rates(model);
     add_force_outputs(model);
     return model->arena.failed || graph_failed(model->graph) ? fail_memory(err)
                                                              : check_determined(model, err);

@@ -8,8 +8,8 @@
  * the forces that this takes, one for each coordinate. */
 kutta_status path_impose(struct problem *problem, kutta_error *err);
 
-/* Of a column in the row of such a module, where time is column 0: whether it is a force; whether it
- * is a force, a coordinate or a coordinate's rate. */
+/* Of a column in the row of such a module, where time is column 0: whether it is a force; whether
+ * it is a force, a coordinate or a coordinate's rate. */
 bool path_is_force(const struct module *module, size_t column);
 bool path_gives(const struct module *module, size_t column);
 

@@ -159,13 +159,24 @@ static kutta_status convert_equilibrium(const struct assembly *assembly, kutta_e
     return KUTTA_OK;
 }
 
+void model_follow_rates(struct model *model)
+{
+    const struct model_checks *kept = model->checks;
+    model->output_values = assembly_convert_list(&kept->assembly, &kept->outputs);
+    model->invariant_values = assembly_convert_list(&kept->assembly, &kept->invariants);
+    model->definition_values = assembly_convert_list(&kept->assembly, &kept->definitions);
+}
+
 static void convert_the_rest(const struct assembly *assembly)
 {
     struct draft *draft = assembly->draft;
     struct model *model = assembly->model;
-    model->output_values = assembly_convert_list(assembly, &draft->outputs);
-    model->invariant_values = assembly_convert_list(assembly, &draft->invariants);
-    model->definition_values = assembly_convert_list(assembly, &draft->definitions);
+    model->checks->assembly = *assembly;
+    model->checks->assembly.draft = NULL;
+    model->checks->outputs = draft->outputs;
+    model->checks->invariants = draft->invariants;
+    model->checks->definitions = draft->definitions;
+    model_follow_rates(model);
 
     const expr *origins = assembly_convert_list(assembly, &draft->origins);
     for (size_t i = 0; origins && i < draft->origins.count; i++)

@@ -5,6 +5,13 @@
 #include "model/draft.h"
 #include "model/isolate.h"
 
+struct assembly {
+    struct draft *draft;
+    struct model *model;
+    size_t *orders;          /* for each unknown */
+    size_t *unknown, *order; /* for each state */
+};
+
 /* What model/check.h needs, prepared so that it does not touch the graph. */
 struct model_checks {
     size_t *slot_order;
@@ -24,13 +31,10 @@ struct model_checks {
     struct walk exact; /* for each of those states: its value, its slope, and what the model says */
 
     struct entries origins;
-};
 
-struct assembly {
-    struct draft *draft;
-    struct model *model;
-    size_t *orders;          /* for each unknown */
-    size_t *unknown, *order; /* for each state */
+    /* For model_follow_rates(). The assembly no longer has its draft. */
+    struct assembly assembly;
+    struct entries outputs, invariants, definitions;
 };
 
 /* The state that is this derivative of an unknown, or MODULE_NONE from its order up. */

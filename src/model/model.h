@@ -95,4 +95,8 @@ struct expr_style model_style(const struct model *model, bool latex);
 /* The total derivative in time of an expression in time, states, rates and values. */
 expr model_derivative(struct model *model, expr e);
 
+/* Call it after changing `rates`: outputs, invariants and definitions that use a derivative of a
+ * rate are worked out from them. A failure is left in the arena. */
+void model_follow_rates(struct model *model);
+
 #endif

@@ -30,7 +30,7 @@ static expr convert_symbol(struct graph *graph, expr e, void *context)
     const size_t unknown = unknown_of(node), order = assembly->orders[unknown];
     const size_t state = assembly_state(assembly, unknown, order_of(node));
     if (node.group == GROUP_START)
-        return expr_symbol(graph, GROUP_VALUE, assembly->draft->parameters.count + state);
+        return expr_symbol(graph, GROUP_VALUE, assembly->model->parameter_count + state);
     if (state != MODULE_NONE)
         return expr_symbol(graph, GROUP_STATE, state);
     expr higher = expr_symbol(graph, GROUP_RATE, assembly_state(assembly, unknown, order - 1));

@@ -83,8 +83,11 @@ static void visit_symbol(const char *name, span_visitor *visit, void *context)
         const char *text = text_string(&piece);
         const struct symbol index = symbol_split(text);
         const bool is_letter = !index.is_word && index.stem_length == piece.length && *text > '9';
-        const char *greek = index.stem_length == piece.length ? index.greek : NULL;
-        visit(context, (struct span){greek ? greek : text, LOWERED, is_letter, 0});
+        const bool is_greek = index.greek && !index.dots;
+        visit(context,
+              (struct span){is_greek ? index.greek : text, LOWERED, is_letter || is_greek, 0});
+        if (is_greek && index.subscript_length)
+            visit(context, (struct span){index.subscript, LOWERED, false, 0});
     }
     for (int i = 0; !is_accented && i < symbol.dots; i++)
         visit(context, (struct span){.text = "′"});
