@@ -55,6 +55,8 @@ static void compare_takes_the_arm_with_its_base_free(void)
     const struct outcome outcome = kutta("compare manipulator --methods rk8pd --to 0.3 -o report");
     check_status(outcome, 0);
     check_contains(outcome.out, "theta1 = pi/6, theta2 = pi/2, theta3 = 0");
+    const char *phase = file_text("report/phase.gp");
+    check(strstr(phase, "_{3}") && !strstr(phase, "_{1}"), "the still base has no phase plane");
 }
 
 static void show_gives_the_paper_s_matrices(void)

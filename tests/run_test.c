@@ -144,6 +144,7 @@ static void curves_can_be_kept_as_tables(void)
 {
     const struct request request = {.argument = "pendulum",
                                     .vary = {(const char *[]){"L=1,2"}, 1},
+                                    .columns = "theta,energy",
                                     .degrees = "theta",
                                     .at = "0,1,2"};
     struct curves curves;

@@ -315,7 +315,13 @@ static void draw_phase_line(const struct drawing *drawing)
                   "Phase portrait: the rate of change against the state.");
 }
 
-/* Each unknown against its derivative; one that has none, against the first state. */
+static bool is_still(const struct drawing *drawing, size_t state)
+{
+    const struct interval range = state_extent(drawn_motion(drawing->comparison), state);
+    return range.from == range.to;
+}
+
+/* Each unknown that moves against its derivative; one that has none, against the first state. */
 static void draw_phase_planes(const struct drawing *drawing)
 {
     const struct module *module = drawing->comparison->module;
@@ -326,7 +332,8 @@ static void draw_phase_planes(const struct drawing *drawing)
     for (size_t i = 0; i < drawing->state_count && count < PLANE_LIMIT; i++) {
         const size_t state = drawing->states[i], rate = module->rate_state[state];
         const size_t x = rate == MODULE_NONE ? 0 : state, y = rate == MODULE_NONE ? state : rate;
-        if (x == y)
+        const bool is_last_chance = count == 0 && i + 1 == drawing->state_count;
+        if (x == y || (!is_last_chance && is_still(drawing, x) && is_still(drawing, y)))
             continue;
         panels[count] = forms_panel(drawing, 1 + x, 1 + y, curves[count]);
         clear_the_axis(&panels[count++]);
