@@ -64,6 +64,17 @@ libcore_la_SOURCES += \
 
 libcore_la_SOURCES += src/model/linearity.c src/model/linearity.h
 
+# robots
+libcore_la_SOURCES += \
+	src/model/bodies.c \
+	src/model/dynamics.c \
+	src/model/robot.h \
+	src/model/spatial.c src/model/spatial.h \
+	src/read/robots.c \
+	src/read/urdf.c src/read/urdf.h \
+	src/read/urdf_tree.c \
+	src/read/xml.c src/read/xml.h
+
 # read
 libcore_la_SOURCES += \
 	src/read/cells.c src/read/cells.h \

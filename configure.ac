@@ -24,6 +24,18 @@ AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_PATH_PROG([GNUPLOT], [gnuplot], [not found (figures are written as scripts only)])
 
+AC_ARG_WITH([expat], [AS_HELP_STRING([--without-expat], [do not read URDF robots])])
+have_expat=no
+AS_IF([test "$with_expat" != no],
+    [AC_CHECK_HEADER([expat.h], [AC_SEARCH_LIBS([XML_ParserCreate], [expat], [have_expat=yes])])])
+AS_IF([test "$have_expat" = yes],
+    [AC_DEFINE([HAVE_EXPAT], [1], [Whether URDF robots can be read.])
+     expat_summary="found (URDF robots can be read)"],
+    [test "$with_expat" = yes],
+    [AC_MSG_ERROR([Expat was not found (Debian and Ubuntu: libexpat1-dev)])],
+    [expat_summary="not used (URDF robots cannot be read)"])
+AM_CONDITIONAL([HAVE_EXPAT], [test "$have_expat" = yes])
+
 AC_ARG_ENABLE([werror],
     [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 WARNINGS="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wcast-qual -Wvla -Wundef"
@@ -40,5 +52,6 @@ AC_MSG_NOTICE([
     compiler  $CC $CFLAGS
     GSL       $($PKG_CONFIG --modversion gsl)
     gnuplot   $GNUPLOT
+    Expat     $expat_summary
     prefix    $prefix
 ])

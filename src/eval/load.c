@@ -22,7 +22,7 @@ static struct bundled_model *list_names(struct arena *arena, size_t *count)
     static const struct {
         const struct embedded_file *files;
         const char *extension, *suffix;
-    } kinds[] = {{bundled_files, ".model", ""}, {c_model_files, ".c", "_c"}};
+    } kinds[] = {{bundled_files, ".model", ""}, {bundled_files, ".urdf", ""}, {c_model_files, ".c", "_c"}};
     struct bundled_model *models = NULL;
     *count = 0;
     for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
@@ -114,8 +114,6 @@ static kutta_status load_file(const char *path, const struct load_options *optio
 {
     if (string_ends_with(path, ".c"))
         return c_module_load(path, options->read.notes, out, err);
-    if (string_ends_with(path, ".urdf"))
-        return fail_input(err, "%s: URDF robots are not supported yet", path);
     struct model *model = NULL;
     const kutta_status status = read_model_file(path, &options->read, &model, err);
     return status == KUTTA_OK ? module_from_model(model, options->engine, out, err) : status;

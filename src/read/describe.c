@@ -278,7 +278,9 @@ static const size_t *pair_momenta(struct reader *reader, struct place hamiltonia
 static void read_mechanics(struct reader *reader, struct conserved *conserved)
 {
     struct translator *t = &reader->translator;
-    const struct entry lagrangian = read_total(reader, STATEMENT_LAGRANGIAN);
+    struct entry lagrangian = read_total(reader, STATEMENT_LAGRANGIAN);
+    if (!lagrangian.place.source)
+        lagrangian.place = robot_place(reader);
     const struct entry hamiltonian = read_total(reader, STATEMENT_HAMILTONIAN);
     const struct place place = lagrangian.place.source ? lagrangian.place : hamiltonian.place;
     if (lagrangian.place.source && hamiltonian.place.source)
@@ -292,6 +294,7 @@ static void read_mechanics(struct reader *reader, struct conserved *conserved)
     else if (reader_ok(reader) && place.source)
         t->status =
             derive_hamilton(&reader->draft, hamiltonian.right, momenta, place, conserved, t->err);
+    add_robot_dynamics(reader, conserved);
 }
 
 static void read_span(struct reader *reader)

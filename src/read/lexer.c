@@ -70,6 +70,11 @@ static bool is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
+size_t name_character_length(const char *text)
+{
+    return is_digit(*text) ? 1 : letter_length(text);
+}
+
 static struct place place_at(const struct lexer *lexer, size_t offset)
 {
     return (struct place){lexer->source, offset};
@@ -174,7 +179,7 @@ static kutta_status read_name(struct lexer *lexer)
     const char *start = lexer->source->text + lexer->at;
     struct token token = {.kind = TOKEN_NAME};
     for (size_t step = 1; step; token.length += step)
-        step = is_digit(start[token.length]) ? 1 : letter_length(start + token.length);
+        step = name_character_length(start + token.length);
     token.text = arena_copy_bytes(lexer->arena, start, token.length);
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (strcmp(token.text, words[i].text) == 0)

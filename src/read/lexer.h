@@ -50,6 +50,9 @@ struct token {
     };
 };
 
+/* The bytes of the letter, digit or _ that starts the text; 0 if a name cannot hold it. */
+size_t name_character_length(const char *text);
+
 /* The array, to be freed with free(), ends with a newline and the end. Texts are in the arena. */
 kutta_status tokenize(struct arena *arena, const struct source *source, struct token **tokens,
                       kutta_error *err);

@@ -2,6 +2,7 @@
 #include "read/reader.h"
 
 #include "base/file.h"
+#include "read/urdf.h"
 
 #include <string.h>
 
@@ -73,8 +74,8 @@ static kutta_status include(struct gatherer *gatherer, const struct model_file *
                            "The path is taken from the folder of the including file.",
                            path);
     }
-    if (string_ends_with(path, ".c") || string_ends_with(path, ".urdf"))
-        return fail_at(err, statement->place, "only a model file can be included");
+    if (string_ends_with(path, ".c"))
+        return fail_at(err, statement->place, "only a model file or a URDF robot can be included");
     for (const struct model_file *outer = includer; outer; outer = outer->includer)
         if (is_file(outer, path, bundled))
             return fail_at(err, statement->place, "circular include: %s includes itself",
@@ -103,7 +104,9 @@ static kutta_status gather(struct gatherer *gatherer, const struct model_file *f
     struct reader *reader = gatherer->reader;
     struct arena *arena = reader->translator.arena;
     struct statements statements;
-    kutta_status status = parse_model(arena, file->source, &statements, err);
+    kutta_status status = is_urdf_path(file->source->path)
+                              ? parse_robot(reader, file->source, &statements, err)
+                              : parse_model(arena, file->source, &statements, err);
     for (size_t i = 0; status == KUTTA_OK && i < statements.count; i++) {
         const struct statement *statement = &statements.items[i];
         if (statement->kind == STATEMENT_INCLUDE) {
@@ -126,6 +129,7 @@ static kutta_status read_statements(struct reader *reader, const struct model_fi
     if (status != KUTTA_OK)
         return status;
     declare_names(reader);
+    place_robots(reader);
     if (reader_ok(reader))
         describe_model(reader);
     if (reader->draft.unknowns.count == 0)

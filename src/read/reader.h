@@ -23,6 +23,7 @@ struct reader {
     const struct read_options *options;
     struct line *lines;
     size_t line_count;
+    struct included_robot *robots;
 
     struct scope scope;
     struct name **parameters;
@@ -67,6 +68,20 @@ bool is_at_time(const struct reader *reader, const struct syntax *call);
 /* Whether two points are the same. If only their values say so, the parameters in them are fixed.
  */
 bool same_point(struct reader *reader, expr a, expr b);
+
+/* robots.c: reads a URDF file, and gives the statements that declare its names. */
+kutta_status parse_robot(struct reader *reader, const struct source *source,
+                         struct statements *statements, kutta_error *err);
+
+/* Once the names are declared: gives the robots' outputs their formulas, and draws the robots. */
+void place_robots(struct reader *reader);
+
+/* Nowhere if the model has no robot. */
+struct place robot_place(const struct reader *reader);
+
+/* Adds the robots to the mechanics of the model's Lagrangian. */
+struct conserved;
+void add_robot_dynamics(struct reader *reader, struct conserved *conserved);
 
 /* describe.c: turns the statements into the draft. */
 void describe_model(struct reader *reader);
