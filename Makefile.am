@@ -159,6 +159,7 @@ libcore_la_SOURCES += \
 	src/method/explicit.c src/method/explicit.h \
 	src/method/explicit_methods.c \
 	src/method/history.c src/method/history.h \
+	src/method/newton.c src/method/newton.h \
 	src/method/shifted.c src/method/shifted.h \
 	src/method/tableau.h \
 	src/method/gsl.c src/method/gsl.h \
