@@ -9,12 +9,13 @@ enum { LARGEST_POWER = 1000 };
 
 struct ring_entry {
     const struct factor *factors;
-    uint32_t count;
+    uint32_t hash;
+    uint8_t count;
     bool is_pending;
     double sum;
 };
 
-static uint32_t *find_bucket(const struct ring *ring, const struct factor *factors, size_t count)
+static uint32_t hash_of(const struct factor *factors, size_t count)
 {
     uint64_t hash = 0;
     for (size_t i = 0; i < count; i++) {
@@ -22,11 +23,17 @@ static uint32_t *find_bucket(const struct ring *ring, const struct factor *facto
         hash *= UINT64_C(0x9E3779B97F4A7C15);
         hash ^= hash >> 32;
     }
+    return (uint32_t)hash;
+}
+
+static uint32_t *find_bucket(const struct ring *ring, const struct ring_entry *sought)
+{
     const size_t mask = 2 * ring->capacity - 1;
-    for (size_t at = hash & mask;; at = (at + 1) & mask) {
+    for (size_t at = sought->hash & mask;; at = (at + 1) & mask) {
         const struct ring_entry *entry = &ring->entries[ring->buckets[at]];
-        if (!ring->buckets[at] || (entry->count == count &&
-                                   memcmp(entry->factors, factors, count * sizeof *factors) == 0))
+        if (!ring->buckets[at] ||
+            (entry->hash == sought->hash && entry->count == sought->count &&
+             memcmp(entry->factors, sought->factors, entry->count * sizeof *entry->factors) == 0))
             return &ring->buckets[at];
     }
 }
@@ -47,7 +54,7 @@ static bool grow(struct ring *ring)
     ring->buckets = buckets;
     ring->capacity = capacity;
     for (uint32_t i = 1; i < ring->count; i++)
-        *find_bucket(ring, entries[i].factors, entries[i].count) = i;
+        *find_bucket(ring, &entries[i]) = i;
     return true;
 }
 
@@ -83,13 +90,15 @@ uint32_t ring_intern(struct ring *ring, const struct monomial *monomial)
         ring->failed = true;
         return 0;
     }
-    uint32_t *bucket = find_bucket(ring, monomial->factors, monomial->count);
+    struct ring_entry entry = {.factors = monomial->factors,
+                               .hash = hash_of(monomial->factors, monomial->count),
+                               .count = (uint8_t)monomial->count};
+    uint32_t *bucket = find_bucket(ring, &entry);
     struct factor *kept = *bucket ? NULL : ARENA_NEW(&ring->arena, struct factor, monomial->count);
     if (kept) {
-        memcpy(kept, monomial->factors, monomial->count * sizeof *kept);
+        entry.factors = memcpy(kept, monomial->factors, monomial->count * sizeof *kept);
         *bucket = (uint32_t)ring->count++;
-        ring->entries[*bucket] =
-            (struct ring_entry){.factors = kept, .count = (uint32_t)monomial->count};
+        ring->entries[*bucket] = entry;
     }
     return *bucket;
 }

@@ -51,6 +51,18 @@ static struct poly raise(struct tidier *t, const struct expansion *base, int pow
     return term.count ? poly_raise_term(&t->ring, term, power) : term;
 }
 
+/* sin(b - a) and cos(b - a) are turned round, to meet those of a - b. */
+static struct poly atom_of(struct tidier *t, expr e)
+{
+    const struct expr_node node = expr_node(t->graph, e), angle = expr_node(t->graph, node.args[0]);
+    if ((node.op != OP_SIN && node.op != OP_COS) || angle.op != OP_SUB ||
+        angle.args[0] < angle.args[1] || expr_node(t->graph, angle.args[0]).op != OP_SYMBOL ||
+        expr_node(t->graph, angle.args[1]).op != OP_SYMBOL)
+        return poly_term(&t->ring, 1, e);
+    const expr turned = expr_sub(t->graph, angle.args[1], angle.args[0]);
+    return poly_term(&t->ring, node.op == OP_SIN ? -1 : 1, expr_call(t->graph, node.op, turned));
+}
+
 static void expand_node(struct tidier *t, const struct walk *walk, size_t at, struct expansion *all)
 {
     const struct expr_node *node = &walk->nodes[at];
@@ -91,7 +103,7 @@ static void expand_node(struct tidier *t, const struct walk *walk, size_t at, st
         e->poly = raise(t, a, (int)power);
         e->opens = a->opens && power > 0;
     } else {
-        e->poly = poly_term(ring, 1, e->id);
+        e->poly = atom_of(t, e->id);
         e->opens = e->varies && (node->op == OP_SIN || node->op == OP_COS ||
                                  (node->op == OP_SYMBOL && t->rules->is_rate(*node)));
     }
@@ -225,7 +237,7 @@ static struct poly merge_identities(struct tidier *t, struct poly poly)
     return ring_take(ring);
 }
 
-void expr_tidy(struct graph *graph, expr *roots, size_t count, const struct tidy_rules *rules)
+bool expr_tidy(struct graph *graph, expr *roots, size_t count, const struct tidy_rules *rules)
 {
     struct tidier t = {.graph = graph, .rules = rules};
     ring_open(&t.ring, WORK_BUDGET);
@@ -248,5 +260,7 @@ void expr_tidy(struct graph *graph, expr *roots, size_t count, const struct tidy
         for (size_t i = 0; pays && i < count; i++)
             roots[i] = tidy[i];
     }
+    const bool fits = !t.ring.failed;
     ring_close(&t.ring);
+    return fits;
 }

@@ -14,8 +14,8 @@ struct tidy_rules {
 
 /* Multiplies out, collects terms, and applies sin^2 + cos^2 = 1 and the addition formulas in
  * reverse. The roots are replaced only if that makes them no dearer to evaluate, and not at all if
- * the expansion grows past a fixed budget. */
-void expr_tidy(struct graph *graph, expr *roots, size_t count, const struct tidy_rules *rules);
+ * the expansion grows past a fixed budget, in which case it returns false. */
+bool expr_tidy(struct graph *graph, expr *roots, size_t count, const struct tidy_rules *rules);
 
 /* Rewrites sines and cosines of sums of symbols by the addition formulas, if that leaves fewer
  * angles to take the sine of. */

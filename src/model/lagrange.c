@@ -13,11 +13,11 @@ static bool is_rate(struct expr_node symbol)
     return symbol.group == GROUP_UNKNOWN && order_of(symbol) > 0;
 }
 
-static void tidy(const struct draft *draft, expr *roots, size_t count)
+static bool tidy(const struct draft *draft, expr *roots, size_t count)
 {
     const struct tidy_rules rules = {
         .constant_groups = MODEL_CONSTANT_GROUPS | EXPR_GROUP_BIT(GROUP_START), .is_rate = is_rate};
-    expr_tidy(draft->model->graph, roots, count, &rules);
+    return expr_tidy(draft->model->graph, roots, count, &rules);
 }
 
 static expr derivative(const struct draft *draft, size_t unknown, size_t order)
@@ -181,7 +181,8 @@ static void store_mechanics(struct draft *draft, struct parts parts, const expr 
         for (size_t j = 0; j < i; j++)
             mass[i * n + j] = mass[j * n + i];
     drop_orders(draft, memcpy(bias, inertial, n * sizeof *bias), n, 2);
-    tidy(draft, all, n * n + n);
+    /* What is too large to tidy here would only use up the budget again below. */
+    const bool is_small = tidy(draft, all, n * n + n);
     drop_orders(draft, memcpy(at_rest, bias, n * sizeof *bias), n, 1);
 
     expr energy = EXPR_ZERO;
@@ -195,9 +196,11 @@ static void store_mechanics(struct draft *draft, struct parts parts, const expr 
         at_rest[i] = expr_add(graph, at_rest[i], draft->gravity[i]);
         energy = expr_add(graph, energy, expr_mul(graph, momenta[i], derivative(draft, i, 1)));
     }
-    tidy(draft, bias, n);
     energy = expr_sub(graph, energy, parts.moving);
-    tidy(draft, &energy, 1);
+    if (is_small) {
+        tidy(draft, bias, n);
+        tidy(draft, &energy, 1);
+    }
     tidy(draft, &parts.still, 1);
     conserved->energy = append_terms(graph, energy, parts.still, 0);
     *mechanics = (struct mechanics){.count = n,
