@@ -374,7 +374,8 @@ installcheck-local:
 # ---- Benchmarks
 
 # scripts/bench/run says how to add one.
-EXTRA_PROGRAMS = scripts/bench/rhs
+EXTRA_PROGRAMS = scripts/bench/dynamics scripts/bench/rhs
+scripts_bench_dynamics_LDADD = libcore.la
 scripts_bench_rhs_LDADD = libcore.la
 MOSTLYCLEANFILES += $(EXTRA_PROGRAMS)
 

@@ -37,6 +37,10 @@ def measurement(what, value, unit):
     print(f"  {what:<44}{value:>10.3g} {unit}")
 
 
+def skipped(why):
+    print(f"  skipped: {why}")
+
+
 def ratio(what, value, at_least=None, at_most=None):
     """Prints a ratio beside its target."""
     if at_least is not None:

@@ -1,41 +1,13 @@
 /* Usage: rhs MODEL MODULE
  * Prints the nanoseconds that one right-hand side takes: of MODEL compiled, of MODEL interpreted,
  * and of MODULE, which is the same model written in C. All are timed on the states of one orbit. */
-#include "eval/load.h"
+#include "contender.h"
 #include "solve/solve.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum { CONTENDERS = 3, ROUNDS = 200, PASSES = 10 };
-
-struct contender {
-    struct module *module;
-    struct values values;
-    struct evaluator evaluator;
-    double nanoseconds;
-};
-
-static kutta_status enter(struct contender *contender, const char *model, enum engine engine,
-                          kutta_error *err)
-{
-    contender->nanoseconds = INFINITY;
-    const struct load_options options = {.engine = engine};
-    kutta_status status = module_load(model, &options, &contender->module, err);
-    if (status == KUTTA_OK)
-        status = module_default_values(contender->module, &contender->values, err);
-    if (status == KUTTA_OK)
-        status = module_open(contender->module, &contender->values, 0, &contender->evaluator, err);
-    return status;
-}
-
-static double nanoseconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return 1e9 * (double)now.tv_sec + (double)now.tv_nsec;
-}
 
 /* Returns the sum of the squares of the last rates, by which the contenders are checked. */
 static double take_turn(struct contender *contender, const struct table *orbit, double rates[])
@@ -87,11 +59,11 @@ int main(int argc, char *argv[])
     gsl_set_error_handler_off();
     struct contender contenders[CONTENDERS] = {0};
     kutta_error err;
-    kutta_status status = enter(&contenders[0], argv[1], ENGINE_NATIVE, &err);
+    kutta_status status = contender_enter(&contenders[0], argv[1], ENGINE_NATIVE, &err);
     if (status == KUTTA_OK)
-        status = enter(&contenders[1], argv[1], ENGINE_INTERPRET, &err);
+        status = contender_enter(&contenders[1], argv[1], ENGINE_INTERPRET, &err);
     if (status == KUTTA_OK)
-        status = enter(&contenders[2], argv[2], ENGINE_AUTO, &err);
+        status = contender_enter(&contenders[2], argv[2], ENGINE_AUTO, &err);
     if (status == KUTTA_OK)
         status = race(contenders, &err);
     if (status != KUTTA_OK)
@@ -100,9 +72,7 @@ int main(int argc, char *argv[])
     for (int i = 0; i < CONTENDERS; i++) {
         if (status == KUTTA_OK)
             printf("%.3f\n", contenders[i].nanoseconds);
-        evaluator_close(&contenders[i].evaluator);
-        values_free(&contenders[i].values);
-        module_free(contenders[i].module);
+        contender_leave(&contenders[i]);
     }
     return (int)status;
 }

@@ -1,0 +1,59 @@
+"""Peers from conda-forge. They share one environment: $KUTTA_PEERS, or else a folder in the cache."""
+
+import os
+import pathlib
+import shutil
+import subprocess
+
+import harness
+
+
+def _prefix():
+    cache = os.environ.get("XDG_CACHE_HOME") or pathlib.Path.home() / ".cache"
+    return pathlib.Path(os.environ.get("KUTTA_PEERS") or pathlib.Path(cache, "kutta-peers")).resolve()
+
+
+def version(package):
+    """The installed version, or None."""
+    for record in _prefix().glob("conda-meta/*.json"):
+        name, its_version, _build = record.stem.rsplit("-", 2)
+        if name == package:
+            return its_version
+    return None
+
+
+def require(*packages):
+    """Installs those that are missing and returns the environment's folder. Where they cannot be
+    had, it says why and returns None, so that the benchmark can go on without them."""
+    prefix = _prefix()
+    missing = [package for package in packages if not version(package)]
+    if not missing:
+        return prefix
+    wanted = " and ".join(missing)
+    installer = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
+    if not installer:
+        harness.skipped(f"{wanted}: install micromamba, or set KUTTA_PEERS to a conda environment")
+        return None
+    print(f"  installing {wanted} from conda-forge in {prefix}", flush=True)
+    action = "install" if (prefix / "conda-meta").is_dir() else "create"
+    command = [installer, action, "--yes", "--quiet", "--prefix", prefix]
+    if subprocess.run([*command, "--override-channels", "-c", "conda-forge", *missing]).returncode:
+        harness.skipped(f"{wanted} could not be installed")
+        return None
+    return prefix
+
+
+def build(source, libraries, flags=()):
+    """Compiles a C++ peer of this folder at full optimization, unless that has been done, and
+    returns the program."""
+    prefix, source = _prefix(), harness.HERE / source
+    program = harness.BUILD / "tests" / "cache" / source.stem
+    inputs = [source, prefix / "conda-meta"]
+    if not program.exists() or any(i.stat().st_mtime > program.stat().st_mtime for i in inputs):
+        program.parent.mkdir(parents=True, exist_ok=True)
+        harness.output_of([
+            os.environ.get("CXX", "c++"), "-std=c++20", "-O3", "-march=native", "-DNDEBUG", *flags,
+            "-isystem", prefix / "include", source, "-o", program,
+            f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", *(f"-l{name}" for name in libraries),
+        ])
+    return program
