@@ -262,6 +262,7 @@ static void tidying_finds_identities_and_spares_differences(void)
         {"(z*cos(x))^2 + (z*sin(x))^2", "z^2"},
         {"cos(y)*cos(x) + sin(x)*sin(y)", "cos(x - y)"},
         {"sin(x + y)*cos(x) - cos(x + y)*sin(x)", "sin(y)"},
+        {"z*cos(y - x) + z*cos(x - y) + sin(y - x) + sin(x - y)", "2*cos(x - y)*z"},
         {"(x - 100000000)^2", "(x - 100000000)^2"},
     };
     struct bench bench = open_bench(0);
