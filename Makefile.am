@@ -50,7 +50,7 @@ libcore_la_SOURCES += \
 	src/model/assemble.c \
 	src/model/assembly.h \
 	src/model/blocks.c src/model/blocks.h \
-	src/model/check.c src/model/check.h \
+	src/model/chain.c src/model/chain.h src/model/check.c src/model/check.h \
 	src/model/draft.c src/model/draft.h \
 	src/model/eliminate.c src/model/eliminate.h \
 	src/model/exact.c \
@@ -355,6 +355,7 @@ check_PROGRAMS += tests/plot_files_test
 check_PROGRAMS += tests/study_test
 check_PROGRAMS += tests/field_test
 check_PROGRAMS += tests/forces_test
+check_PROGRAMS += tests/chain_test
 
 check_PROGRAMS += tests/animate_test
 check_PROGRAMS += tests/papers_test

@@ -52,7 +52,7 @@ def build(source, libraries, flags=()):
     if not program.exists() or any(i.stat().st_mtime > program.stat().st_mtime for i in inputs):
         program.parent.mkdir(parents=True, exist_ok=True)
         harness.output_of([
-            os.environ.get("CXX", "c++"), "-std=c++20", "-O3", "-march=native", "-DNDEBUG", *flags,
+            os.environ.get("CXX", "c++"), "-std=c++20", "-O3", "-march=native", "-DNDEBUG", "-w", *flags,
             "-isystem", prefix / "include", source, "-o", program,
             f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", *(f"-l{name}" for name in libraries),
         ])

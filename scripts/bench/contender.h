@@ -4,6 +4,7 @@
 
 #include "eval/load.h"
 
+#include <math.h>
 #include <time.h>
 
 struct contender {

@@ -2,6 +2,7 @@
 
 #include "expr/derive.h"
 #include "expr/tidy.h"
+#include "model/chain.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -164,9 +165,19 @@ static bool euler_lagrange(struct draft *draft, expr moving, size_t highest, exp
     return fits;
 }
 
-/* `inertial` holds the Euler-Lagrange expressions, and gets them back in the form M q'' + bias. */
-static void store_mechanics(struct draft *draft, struct parts parts, const expr *momenta,
-                            expr *inertial, struct conserved *conserved)
+static expr times_accelerations(const struct draft *draft, const expr *row)
+{
+    struct graph *graph = draft->model->graph;
+    expr sum = EXPR_ZERO;
+    for (size_t j = 0; j < draft->coordinate_count; j++)
+        sum = expr_add(graph, sum, expr_mul(graph, row[j], derivative(draft, j, 2)));
+    return sum;
+}
+
+/* `inertial` holds the Euler-Lagrange expressions, and gets them back in the form M q'' + bias.
+ * They, the momenta and parts.moving come in the chain's sums. */
+static void store_mechanics(struct draft *draft, struct chain *chain, struct parts parts,
+                            const expr *momenta, expr *inertial, struct conserved *conserved)
 {
     struct arena *arena = &draft->model->arena;
     struct graph *graph = draft->model->graph;
@@ -187,19 +198,24 @@ static void store_mechanics(struct draft *draft, struct parts parts, const expr 
 
     expr energy = EXPR_ZERO;
     for (size_t i = 0; i < n; i++) {
-        inertial[i] = EXPR_ZERO;
-        for (size_t j = 0; j < n; j++)
-            inertial[i] = expr_add(graph, inertial[i],
-                                   expr_mul(graph, mass[i * n + j], derivative(draft, j, 2)));
-        inertial[i] = append_terms(graph, inertial[i], bias[i], 0);
+        inertial[i] = bias[i];
         bias[i] = expr_sub(graph, bias[i], at_rest[i]);
-        at_rest[i] = expr_add(graph, at_rest[i], draft->gravity[i]);
         energy = expr_add(graph, energy, expr_mul(graph, momenta[i], derivative(draft, i, 1)));
     }
     energy = expr_sub(graph, energy, parts.moving);
     if (is_small) {
         tidy(draft, bias, n);
         tidy(draft, &energy, 1);
+    }
+    chain_carry_mass(chain, mass);
+    chain_carry_forces(chain, inertial);
+    chain_carry_forces(chain, bias);
+    chain_carry_forces(chain, at_rest);
+    chain_in_coordinates(chain, &energy, 1);
+    chain_in_coordinates(chain, &parts.moving, 1);
+    for (size_t i = 0; i < n; i++) {
+        inertial[i] = append_terms(graph, times_accelerations(draft, mass + i * n), inertial[i], 0);
+        at_rest[i] = expr_add(graph, at_rest[i], draft->gravity[i]);
     }
     tidy(draft, &parts.still, 1);
     conserved->energy = append_terms(graph, energy, parts.still, 0);
@@ -231,6 +247,8 @@ kutta_status derive_lagrange(struct draft *draft, expr lagrangian, struct place 
     *conserved = (struct conserved){.dependence = outside_dependence(draft, lagrangian, NULL)};
 
     struct parts parts = split_terms(draft, lagrangian);
+    struct chain chain = chain_find(draft, parts.moving);
+    parts.moving = chain_in_sums(&chain, parts.moving);
     tidy(draft, &parts.moving, 1);
     gradients(draft, &parts.still, 1, 0, n, slopes);
     tidy(draft, slopes, n);
@@ -239,7 +257,7 @@ kutta_status derive_lagrange(struct draft *draft, expr lagrangian, struct place 
         return fail_at(err, place, "the equations of motion pass the limit of %d derivatives",
                        ORDER_LIMIT - 1);
     if (highest <= 1)
-        store_mechanics(draft, parts, momenta, inertial, conserved);
+        store_mechanics(draft, &chain, parts, momenta, inertial, conserved);
     for (size_t i = 0; i < n; i++)
         add_equation(draft, append_terms(draft->model->graph, inertial[i], slopes[i], 0), EXPR_ZERO,
                      place);
