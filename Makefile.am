@@ -105,6 +105,9 @@ MODELS = \
 	$(srcdir)/models/pendulum.model \
 	$(srcdir)/models/robertson.model \
 	$(srcdir)/models/van_der_pol.model
+if HAVE_EXPAT
+MODELS += $(srcdir)/models/desk_arm.urdf $(srcdir)/models/pd_arm.model
+endif
 generated/bundled_files.c: scripts/embed $(MODELS) Makefile
 	$(AM_V_GEN)$(MKDIR_P) generated && \
 	$(srcdir)/scripts/embed bundled_files $(MODELS) >$@.new && mv $@.new $@
@@ -329,6 +332,7 @@ check_PROGRAMS = tests/base_test
 
 # tests of expr, model and read
 check_PROGRAMS += tests/expr_test tests/language_test tests/mistakes_test
+check_PROGRAMS += tests/robot_test tests/urdf_test
 check_PROGRAMS += tests/table_file_test
 
 # tests of eval

@@ -40,7 +40,7 @@ static void add_program_help(struct text *out)
     text_add_char(out, '\n');
     text_add_wrapped(
         out,
-        "MODEL is the path of a .model or .c file, or the name of a bundled model. "
+        "MODEL is the path of a .model, .urdf or .c file, or the name of a bundled model. "
         "\"kutta COMMAND --help\" gives a command's options, and \"kutta --version\" the "
         "version. The exit status is 0 when done, 1 if the computation or a write failed, "
         "and 2 for bad usage or input.",

@@ -22,7 +22,7 @@ static struct bundled_model *list_names(struct arena *arena, size_t *count)
     static const struct {
         const struct embedded_file *files;
         const char *extension, *suffix;
-    } kinds[] = {{bundled_files, ".model", ""}, {bundled_files, ".urdf", ""}, {c_model_files, ".c", "_c"}};
+    } kinds[] = {{bundled_files, ".model", ""}, {c_model_files, ".c", "_c"}};
     struct bundled_model *models = NULL;
     *count = 0;
     for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
@@ -75,7 +75,8 @@ static kutta_status find_bundled(const char *name, const char *missing,
 
 kutta_status bundled_source(const char *name, const struct embedded_file **out, kutta_error *err)
 {
-    return find_bundled(name, "there is no bundled model", out, err);
+    *out = bundled_file(name); /* a robot that a bundled model includes has only its file name */
+    return *out ? KUTTA_OK : find_bundled(name, "there is no bundled model", out, err);
 }
 
 static kutta_status load_bundled(const char *name, const struct embedded_file *file,

@@ -102,9 +102,9 @@ static struct turn turn_between(struct graph *graph, enum axis axis, struct trip
 
 /* What is known of a body in the frame of its first link. */
 struct layout {
-    struct pose mount;      /* that frame, in the one of the parent body */
+    struct pose mount;       /* that frame, in the one of the parent body */
     struct triple next_axis; /* of one of the joints that it carries, or zero */
-    struct pose basis;      /* its own frame */
+    struct pose basis;       /* its own frame */
 };
 
 /* As in Denavit and Hartenberg's frames, x is square to the body's joint and to the next, so that
@@ -231,7 +231,7 @@ bool bodies_build(struct bodies *bodies, const struct robot *robot, struct graph
 }
 
 struct vec3 bodies_locate(const struct bodies *bodies, struct graph *graph, size_t body,
-                            struct vec3 point)
+                          struct vec3 point)
 {
     for (; body > 0; body = bodies->items[body].parent)
         point = point_outward(graph, &bodies->items[body].frame, point);

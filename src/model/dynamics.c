@@ -3,6 +3,9 @@
  * 2008, chapters 5 and 6). They run once, on expressions, so every zero drops out for good. */
 #include "model/robot.h"
 
+/* Beyond this many joints, multiplying out gives longer formulas than the recursion. */
+enum { TIDIED_JOINT_LIMIT = 4 };
+
 static expr joint_symbol(struct graph *graph, const struct robot_joint *joint, size_t order)
 {
     return expr_symbol(graph, GROUP_UNKNOWN, derivative_index(joint->coordinate, order));
@@ -77,7 +80,7 @@ static struct tensor acceleration_field(struct graph *graph, struct vec3 spin,
 
 /* Euler's I spin_rate + spin x I spin, from the products that the field already holds. */
 static struct vec3 euler_torque(struct graph *graph, const struct tensor *inertia,
-                                  const struct body_motion *motion)
+                                const struct body_motion *motion)
 {
     const struct vec3 *in = inertia->rows, *field = motion->field.rows;
     struct vec3 torque;
@@ -96,7 +99,7 @@ static struct vec3 euler_torque(struct graph *graph, const struct tensor *inerti
 }
 
 static struct vec3 point_acceleration(struct graph *graph, const struct body_motion *motion,
-                                        struct vec3 point)
+                                      struct vec3 point)
 {
     return vec3_add(graph, motion->acceleration, tensor_apply(graph, motion->field, point));
 }
@@ -163,54 +166,82 @@ static expr add_row(struct draft *draft, const struct robot_joint *joint, const 
     const size_t n = draft->coordinate_count, i = joint->coordinate;
     expr *left = &draft->equations.items[i].left, momentum = EXPR_ZERO;
     for (size_t j = 0; j < n; j++) {
-        if (row[j] == EXPR_NONE)
-            continue;
         const expr rate = expr_symbol(graph, GROUP_UNKNOWN, derivative_index(j, 1));
         const expr acceleration = expr_symbol(graph, GROUP_UNKNOWN, derivative_index(j, 2));
         accumulate(graph, &draft->mechanics->mass[i * n + j], row[j]);
         accumulate(graph, left, expr_mul(graph, row[j], acceleration));
         accumulate(graph, &momentum, expr_mul(graph, row[j], rate));
     }
-    accumulate(graph, left, bias);
+    *left = add_terms(graph, *left, bias);
     const expr rate = joint_symbol(graph, joint, 1);
     accumulate(graph, &draft->unknowns.items[i].right, expr_scale(graph, -joint->damping, rate));
     draft->equations.items[i].place = joint->place;
     return expr_mul(graph, momentum, rate);
 }
 
+/* The robot's own share of the mechanics, by coordinate; `bias` is V + G. */
+struct terms {
+    expr *mass, *velocity_force, *gravity, *bias;
+};
+
+/* A short arm reads better, and often runs faster, in the form of a derivation by hand. */
+static void tidy_terms(struct draft *draft, const struct terms *terms)
+{
+    struct graph *graph = draft->model->graph;
+    const size_t n = draft->coordinate_count;
+    draft_tidy(draft, terms->mass, n * n);
+    draft_tidy(draft, terms->velocity_force, n);
+    draft_tidy(draft, terms->gravity, n);
+    for (size_t i = 0; i < n; i++)
+        terms->bias[i] = add_terms(graph, terms->velocity_force[i], terms->gravity[i]);
+}
+
+static void add_to_draft(const struct bodies *bodies, const struct terms *terms, expr potential,
+                         struct draft *draft, struct conserved *conserved)
+{
+    struct graph *graph = draft->model->graph;
+    struct mechanics *mechanics = draft->mechanics;
+    expr kinetic = EXPR_ZERO;
+    for (size_t k = 1; k < bodies->count; k++) {
+        const struct robot_joint *joint = bodies->items[k].joint;
+        const size_t i = joint->coordinate;
+        accumulate(graph, &kinetic,
+                   add_row(draft, joint, terms->mass + i * mechanics->count, terms->bias[i]));
+        accumulate(graph, &mechanics->velocity_force[i], terms->velocity_force[i]);
+        accumulate(graph, &mechanics->gravity[i], terms->gravity[i]);
+    }
+    kinetic = expr_scale(graph, 0.5, kinetic);
+    accumulate(graph, &mechanics->kinetic, kinetic);
+    accumulate(graph, &mechanics->potential, potential);
+    accumulate(graph, &conserved->energy, expr_add(graph, kinetic, potential));
+}
+
 kutta_status bodies_add_dynamics(const struct bodies *bodies, expr gravity, struct draft *draft,
                                  struct conserved *conserved, kutta_error *err)
 {
     struct graph *graph = draft->model->graph;
-    struct mechanics *mechanics = draft->mechanics;
-    const size_t n = draft->coordinate_count;
+    const size_t n = draft->coordinate_count, count = n * n + 3 * n;
     struct arena scratch = {0};
     struct inertia *composites = ARENA_NEW(&scratch, struct inertia, bodies->count);
     struct body_motion *motions = ARENA_NEW(&scratch, struct body_motion, bodies->count);
-    expr *mass = ARENA_NEW(&scratch, expr, n * n), *bias = ARENA_NEW(&scratch, expr, n);
-    if (scratch.failed) {
+    expr *all = ARENA_NEW(&scratch, expr, count);
+    if (!composites || !motions || !all) {
         arena_free(&scratch);
         return fail_memory(err);
     }
-    find_mass_matrix(bodies, graph, composites, n, mass);
-    add_bias(bodies, graph, EXPR_ZERO, true, motions, mechanics->velocity_force);
-    add_bias(bodies, graph, gravity, false, motions, mechanics->gravity);
-    /* The equations take both from one pass, which costs less than their sum. */
-    for (size_t i = 0; i < n; i++)
-        bias[i] = EXPR_ZERO;
-    add_bias(bodies, graph, gravity, true, motions, bias);
-
-    expr kinetic = EXPR_ZERO;
-    for (size_t i = 1; i < bodies->count; i++) {
-        const struct robot_joint *joint = bodies->items[i].joint;
-        accumulate(graph, &kinetic,
-                   add_row(draft, joint, mass + joint->coordinate * n, bias[joint->coordinate]));
-    }
-    kinetic = expr_scale(graph, 0.5, kinetic);
-    const expr potential = expr_mul(graph, gravity, composites[0].moment.at[AXIS_Z]);
-    accumulate(graph, &mechanics->kinetic, kinetic);
-    accumulate(graph, &mechanics->potential, potential);
-    accumulate(graph, &conserved->energy, expr_add(graph, kinetic, potential));
+    for (size_t i = 0; i < count; i++)
+        all[i] = EXPR_ZERO;
+    const struct terms terms = {
+        .velocity_force = all, .gravity = all + n, .bias = all + 2 * n, .mass = all + 3 * n};
+    find_mass_matrix(bodies, graph, composites, n, terms.mass);
+    add_bias(bodies, graph, EXPR_ZERO, true, motions, terms.velocity_force);
+    add_bias(bodies, graph, gravity, false, motions, terms.gravity);
+    if (bodies->count - 1 <= TIDIED_JOINT_LIMIT)
+        tidy_terms(draft, &terms);
+    else
+        add_bias(bodies, graph, gravity, true, motions, terms.bias); /* cheaper than the sum */
+    add_to_draft(bodies, &terms, expr_mul(graph, gravity, composites[0].moment.at[AXIS_Z]), draft,
+                 conserved);
     arena_free(&scratch);
     return draft_status(draft, err);
 }

@@ -14,7 +14,7 @@ static bool is_rate(struct expr_node symbol)
     return symbol.group == GROUP_UNKNOWN && order_of(symbol) > 0;
 }
 
-static bool tidy(const struct draft *draft, expr *roots, size_t count)
+bool draft_tidy(const struct draft *draft, expr *roots, size_t count)
 {
     const struct tidy_rules rules = {
         .constant_groups = MODEL_CONSTANT_GROUPS | EXPR_GROUP_BIT(GROUP_START), .is_rate = is_rate};
@@ -48,7 +48,6 @@ static void drop_orders(const struct draft *draft, expr *roots, size_t count, si
                  &(struct orders){draft->coordinate_count, lowest});
 }
 
-/* sum + more, term by term, so that it reads without brackets. */
 static expr append_terms(struct graph *graph, expr sum, expr more, int depth)
 {
     enum { MOST_TERMS = 64 };
@@ -58,6 +57,11 @@ static expr append_terms(struct graph *graph, expr sum, expr more, int depth)
         return expr_add(graph, sum, more);
     const expr most = append_terms(graph, sum, expr_scale(graph, sign, node.args[0]), depth + 1);
     return expr_add(graph, most, expr_scale(graph, node.op == OP_ADD ? sign : -sign, node.args[1]));
+}
+
+expr add_terms(struct graph *graph, expr sum, expr more)
+{
+    return append_terms(graph, sum, more, 0);
 }
 
 /* L = moving - still, where `still` gathers the terms without velocities: the potential. */
@@ -193,7 +197,7 @@ static void store_mechanics(struct draft *draft, struct chain *chain, struct par
             mass[i * n + j] = mass[j * n + i];
     drop_orders(draft, memcpy(bias, inertial, n * sizeof *bias), n, 2);
     /* What is too large to tidy here would only use up the budget again below. */
-    const bool is_small = tidy(draft, all, n * n + n);
+    const bool is_small = draft_tidy(draft, all, n * n + n);
     drop_orders(draft, memcpy(at_rest, bias, n * sizeof *bias), n, 1);
 
     expr energy = EXPR_ZERO;
@@ -204,8 +208,8 @@ static void store_mechanics(struct draft *draft, struct chain *chain, struct par
     }
     energy = expr_sub(graph, energy, parts.moving);
     if (is_small) {
-        tidy(draft, bias, n);
-        tidy(draft, &energy, 1);
+        draft_tidy(draft, bias, n);
+        draft_tidy(draft, &energy, 1);
     }
     chain_carry_mass(chain, mass);
     chain_carry_forces(chain, inertial);
@@ -214,11 +218,11 @@ static void store_mechanics(struct draft *draft, struct chain *chain, struct par
     chain_in_coordinates(chain, &energy, 1);
     chain_in_coordinates(chain, &parts.moving, 1);
     for (size_t i = 0; i < n; i++) {
-        inertial[i] = append_terms(graph, times_accelerations(draft, mass + i * n), inertial[i], 0);
+        inertial[i] = add_terms(graph, times_accelerations(draft, mass + i * n), inertial[i]);
         at_rest[i] = expr_add(graph, at_rest[i], draft->gravity[i]);
     }
-    tidy(draft, &parts.still, 1);
-    conserved->energy = append_terms(graph, energy, parts.still, 0);
+    draft_tidy(draft, &parts.still, 1);
+    conserved->energy = add_terms(graph, energy, parts.still);
     *mechanics = (struct mechanics){.count = n,
                                     .mass = mass,
                                     .velocity_force = bias,
@@ -249,9 +253,9 @@ kutta_status derive_lagrange(struct draft *draft, expr lagrangian, struct place 
     struct parts parts = split_terms(draft, lagrangian);
     struct chain chain = chain_find(draft, parts.moving);
     parts.moving = chain_in_sums(&chain, parts.moving);
-    tidy(draft, &parts.moving, 1);
+    draft_tidy(draft, &parts.moving, 1);
     gradients(draft, &parts.still, 1, 0, n, slopes);
-    tidy(draft, slopes, n);
+    draft_tidy(draft, slopes, n);
     const size_t highest = gradients(draft, &parts.moving, 1, 1, n, momenta);
     if (!euler_lagrange(draft, parts.moving, highest, inertial, scratch))
         return fail_at(err, place, "the equations of motion pass the limit of %d derivatives",
@@ -259,7 +263,7 @@ kutta_status derive_lagrange(struct draft *draft, expr lagrangian, struct place 
     if (highest <= 1)
         store_mechanics(draft, &chain, parts, momenta, inertial, conserved);
     for (size_t i = 0; i < n; i++)
-        add_equation(draft, append_terms(draft->model->graph, inertial[i], slopes[i], 0), EXPR_ZERO,
+        add_equation(draft, add_terms(draft->model->graph, inertial[i], slopes[i]), EXPR_ZERO,
                      place);
     if (draft->mechanics)
         draft->gravity = draft->mechanics->gravity;
@@ -278,7 +282,7 @@ kutta_status derive_hamilton(struct draft *draft, expr hamiltonian, const size_t
         return fail_at(err, place,
                        "the Hamiltonian depends on a derivative\n"
                        "Write it in the coordinates and momenta, or use `lagrangian`.");
-    tidy(draft, slopes, count);
+    draft_tidy(draft, slopes, count);
     for (size_t i = 0; i < n; i++)
         add_equation(draft, derivative(draft, momenta[i], 1), expr_neg(graph, slopes[i]), place);
     for (size_t i = 0; i < n; i++)

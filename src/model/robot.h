@@ -68,7 +68,7 @@ bool bodies_build(struct bodies *bodies, const struct robot *robot, struct graph
 
 /* A point of a body, in the frame of the base. */
 struct vec3 bodies_locate(const struct bodies *bodies, struct graph *graph, size_t body,
-                            struct vec3 point);
+                          struct vec3 point);
 
 /* dynamics.c: adds the bodies' mechanics and their joints' damping to what derive_lagrange() left
  * in the draft, which must have `mechanics`. Gravity pulls along -z. */

@@ -133,13 +133,13 @@ struct inertia inertia_outward(struct graph *graph, const struct frame *frame, s
      * u = h + m p/2, the tensor gains 2 (p.u) 1 - p u^T - u p^T. */
     const struct vec3 p = frame->shift, h = direction_outward(graph, frame, a.moment);
     const struct vec3 twice = vec3_add(graph, p, p);
-    const struct vec3 u =
-        vec3_add(graph, h, vec3_scale(graph, expr_scale(graph, 0.5, a.mass), p));
+    const struct vec3 u = vec3_add(graph, h, vec3_scale(graph, expr_scale(graph, 0.5, a.mass), p));
     struct vec3 *rows = a.tensor.rows;
     for (int i = 0; i < 3; i++) {
         const int j = (i + 1) % 3, k = (i + 2) % 3;
-        rows[i].at[i] = expr_add(graph, rows[i].at[i],
-                                 products(graph, twice.at[j], u.at[j], OP_ADD, twice.at[k], u.at[k]));
+        rows[i].at[i] =
+            expr_add(graph, rows[i].at[i],
+                     products(graph, twice.at[j], u.at[j], OP_ADD, twice.at[k], u.at[k]));
         rows[j].at[k] = rows[k].at[j] = expr_sub(
             graph, rows[j].at[k], products(graph, p.at[j], u.at[k], OP_ADD, p.at[k], u.at[j]));
     }

@@ -119,8 +119,9 @@ static void declare_joint(struct writer *writer, const struct robot_joint *joint
 static void declare_leaf(struct writer *writer, const struct robot_link *link)
 {
     for (int k = 0; k < 3; k++) {
-        const struct syntax *name = new_name(
-            writer, arena_printf(writer->arena, "%s%s", link->name, POSITION_SUFFIXES[k]), link->place);
+        const struct syntax *name =
+            new_name(writer, arena_printf(writer->arena, "%s%s", link->name, POSITION_SUFFIXES[k]),
+                     link->place);
         add_statement(writer, STATEMENT_OUTPUT, link->place, name,
                       new_number(writer, 0, link->place), NULL);
         add_statement(writer, STATEMENT_UNIT, link->place, name, NULL, "m");
@@ -154,11 +155,13 @@ static void name_links(struct writer *writer, struct robot_link **links, size_t 
     for (int pass = 0; is_named && pass < 2; pass++)
         for (size_t i = 0; i < count; i++) {
             const char **name = of_joints ? &links[i]->joint.name : &links[i]->name;
-            if (is_named[i] || !(of_joints ? links[i]->joint.kind != JOINT_FIXED : links[i]->is_leaf))
+            if (is_named[i] ||
+                !(of_joints ? links[i]->joint.kind != JOINT_FIXED : links[i]->is_leaf))
                 continue;
             is_named[i] = pass || strcmp(*name, legal_spelling(writer->arena, *name, kind)) == 0;
             if (is_named[i])
-                *name = take_name(writer, *name, kind, of_joints ? JOINT_SUFFIXES : POSITION_SUFFIXES);
+                *name =
+                    take_name(writer, *name, kind, of_joints ? JOINT_SUFFIXES : POSITION_SUFFIXES);
         }
 }
 

@@ -20,7 +20,8 @@ struct urdf {
 };
 
 #define refuse(urdf, ...)                                                                          \
-    ((urdf)->status = (urdf)->status == KUTTA_OK ? fail_at((urdf)->err, __VA_ARGS__) : (urdf)->status)
+    ((urdf)->status =                                                                              \
+         (urdf)->status == KUTTA_OK ? fail_at((urdf)->err, __VA_ARGS__) : (urdf)->status)
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 static const char XACRO_MEND[] = "Expand it first: xacro robot.xacro > robot.urdf";
@@ -231,8 +232,8 @@ static void read_freedom(struct urdf *urdf, const struct xml_element *element,
     }
     joint->damping =
         read_amount(urdf, xml_attribute(dynamics, "damping"), "damping of joint", joint->name);
-    urdf->ignores[IGNORED_FRICTION] |=
-        read_amount(urdf, xml_attribute(dynamics, "friction"), "friction of joint", joint->name) > 0;
+    urdf->ignores[IGNORED_FRICTION] |= read_amount(urdf, xml_attribute(dynamics, "friction"),
+                                                   "friction of joint", joint->name) > 0;
     for (const struct xml_element *child = element->children; child; child = child->next) {
         urdf->ignores[IGNORED_LIMITS] |=
             is_named(child, "limit") || is_named(child, "safety_controller");
@@ -267,10 +268,10 @@ static struct urdf_joint read_joint(struct urdf *urdf, const struct xml_element 
 
 static void note_ignored(const struct urdf *urdf, const char *path)
 {
-    static const char *const names[IGNORED_COUNT] = {
-        [IGNORED_LIMITS] = "joint limits",
-        [IGNORED_FRICTION] = "Coulomb friction",
-        [IGNORED_MIMIC] = "mimic (such a joint moves freely)"};
+    static const char *const names[IGNORED_COUNT] = {[IGNORED_LIMITS] = "joint limits",
+                                                     [IGNORED_FRICTION] = "Coulomb friction",
+                                                     [IGNORED_MIMIC] =
+                                                         "mimic (such a joint moves freely)"};
     struct text list = {0};
     for (size_t i = 0; i < IGNORED_COUNT; i++)
         if (urdf->ignores[i])
@@ -282,7 +283,7 @@ static void note_ignored(const struct urdf *urdf, const char *path)
 
 static void check_root(struct urdf *urdf, const struct xml_element *root)
 {
-    for (const struct xml_element *element = root; element; element = element->following)
+    for (const struct xml_element *element = root->following; element; element = element->following)
         if (strncmp(element->name, "xacro:", strlen("xacro:")) == 0)
             refuse(urdf, element->place, "<%s> is xacro, not plain URDF\n%s", element->name,
                    XACRO_MEND);
@@ -320,8 +321,9 @@ kutta_status urdf_parse(struct arena *arena, const struct source *source, struct
         }
         if (robot->link_count > LINK_LIMIT || joint_count > LINK_LIMIT ||
             moving > MOVING_JOINT_LIMIT)
-            refuse(&urdf, element->place, "the robot passes the limit of %d links or %d moving joints",
-                   LINK_LIMIT, MOVING_JOINT_LIMIT);
+            refuse(&urdf, element->place,
+                   "the robot passes the limit of %d links or %d moving joints", LINK_LIMIT,
+                   MOVING_JOINT_LIMIT);
     }
     if (moving == 0)
         refuse(&urdf, root->place,

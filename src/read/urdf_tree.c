@@ -15,8 +15,9 @@ static kutta_status refuse_doubles(const struct robot *robot, const struct urdf_
     for (size_t i = 0; i < robot->link_count; i++)
         for (size_t j = 0; j < i; j++)
             if (strcmp(links[i].name, links[j].name) == 0)
-                return fail_at(err, links[i].place, "a second link named %s: the first is on line %d",
-                               links[i].name, place_line(links[j].place));
+                return fail_at(err, links[i].place,
+                               "a second link named %s: the first is on line %d", links[i].name,
+                               place_line(links[j].place));
     for (size_t i = 0; i < joint_count; i++)
         for (size_t j = 0; j < i; j++)
             if (strcmp(joints[i].joint.name, joints[j].joint.name) == 0)

@@ -150,10 +150,11 @@ kutta_status xml_parse(struct arena *arena, const struct source *source,
 {
     (void)arena;
     *root = NULL;
-    return fail_input(err,
-                      "reading %s needs Expat, and Kutta was built without it\n"
-                      "Install it (Debian and Ubuntu: libexpat1-dev), then configure and make again.",
-                      source->path);
+    return fail_input(
+        err,
+        "reading %s needs Expat, and Kutta was built without it\n"
+        "Install it (Debian and Ubuntu: libexpat1-dev), then configure and make again.",
+        source->path);
 }
 
 #endif
