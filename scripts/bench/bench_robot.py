@@ -13,7 +13,7 @@ import harness
 STATES, TURNS, TOLERANCE = 500, 5, 1e-10
 
 
-def race(peer, folder, urdf, turns=TURNS):
+def race(peer, folder, urdf):
     """The nanoseconds of Kutta and of Pinocchio, whose accelerations must agree."""
     robot, states = folder / "arm.urdf", folder / "states.txt"
     robot.write_text(urdf)
@@ -23,7 +23,7 @@ def race(peer, folder, urdf, turns=TURNS):
     states.write_text("\n".join(repr(source.uniform(-3, 3)) for _ in range(2 * len(joints) * STATES)))
     commands = [harness.BUILD / "scripts/bench/dynamics", robot, states], [peer, robot, states, *joints]
     times = []
-    for _ in range(turns):
+    for _ in range(TURNS):
         ours, theirs = ([float(x) for x in harness.output_of(c).split()] for c in commands)
         times.append((ours.pop(0), theirs.pop(0)))
     allowed = TOLERANCE * max(map(abs, theirs))
@@ -37,7 +37,8 @@ def against_pinocchio(folder):
     if not prefix:
         return
     flags = [f"-isystem{prefix}/include/{name}" for name in ("eigen3", "urdfdom", "urdfdom_headers")]
-    peer = conda.build("peer_aba.cpp", ["pinocchio_parsers", "urdfdom_model"], flags)
+    flags.append("-DPINOCCHIO_ENABLE_TEMPLATE_INSTANTIATION")  # else it compiles for minutes, in 3 GB
+    peer = conda.build("peer_aba.cpp", ["pinocchio_default", "pinocchio_parsers"], flags)
     for name, urdf in ("industrial", arms.industrial()), ("skewed", arms.skewed(6)):
         kutta, pinocchio = race(peer, folder, urdf)
         harness.measurement(f"{name} arm, Kutta", kutta, "ns")

@@ -44,15 +44,14 @@ def require(*packages):
 
 
 def build(source, libraries, flags=()):
-    """Compiles a C++ peer of this folder at full optimization, unless that has been done, and
-    returns the program."""
+    """Compiles a C++ peer of this folder, unless that has been done, and returns the program."""
     prefix, source = _prefix(), harness.HERE / source
     program = harness.BUILD / "tests" / "cache" / source.stem
     inputs = [source, prefix / "conda-meta"]
     if not program.exists() or any(i.stat().st_mtime > program.stat().st_mtime for i in inputs):
         program.parent.mkdir(parents=True, exist_ok=True)
         harness.output_of([
-            os.environ.get("CXX", "c++"), "-std=c++20", "-O3", "-march=native", "-DNDEBUG", "-w", *flags,
+            os.environ.get("CXX", "c++"), "-std=c++17", "-O2", "-DNDEBUG", "-w", *flags,
             "-isystem", prefix / "include", source, "-o", program,
             f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", *(f"-l{name}" for name in libraries),
         ])

@@ -16,10 +16,11 @@ _missed = []
 def output_of(command, folder=None):
     """Runs a program, with compiled models cached inside the build, and returns what it printed."""
     environment = dict(os.environ, KUTTA_CACHE=str(BUILD / "tests" / "cache"))
-    return subprocess.run(
-        [str(word) for word in command],
-        cwd=folder, env=environment, check=True, text=True, stdout=subprocess.PIPE,
-    ).stdout
+    words = [str(word) for word in command]
+    result = subprocess.run(words, cwd=folder, env=environment, text=True, capture_output=True)
+    if result.returncode:
+        sys.exit(f"{result.stderr}bench: status {result.returncode} from {' '.join(words)}")
+    return result.stdout
 
 
 def best_seconds(commands, folder=None, rounds=5):
@@ -34,7 +35,7 @@ def best_seconds(commands, folder=None, rounds=5):
 
 
 def measurement(what, value, unit):
-    print(f"  {what:<44}{value:>10.3g} {unit}")
+    print(f"  {what:<44}{float(f'{value:.3g}'):>10g} {unit}")
 
 
 def skipped(why):

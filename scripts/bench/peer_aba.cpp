@@ -16,6 +16,9 @@ namespace
 
 constexpr int rounds = 50;
 
+// The library's compiled aba takes this type.
+using Vector = Eigen::Ref<const Eigen::VectorXd>;
+
 struct State {
     Eigen::VectorXd q, v;
 };
@@ -58,7 +61,8 @@ double nanoseconds_of(const pinocchio::Model &model, pinocchio::Data &data,
     for (int round = 0; round < rounds; round++) {
         const double started = nanoseconds_now();
         for (const State &state : states)
-            pinocchio::aba(model, data, state.q, state.v, torques, convention);
+            pinocchio::aba(model, data, Vector(state.q), Vector(state.v), Vector(torques),
+                           convention);
         best = std::min(best, (nanoseconds_now() - started) / states.size());
     }
     return best;
@@ -86,7 +90,7 @@ int main(int argc, char *argv[])
     const Eigen::VectorXd torques = Eigen::VectorXd::Zero(model.nv);
     for (const State &state : states) {
         const Eigen::VectorXd &accelerations =
-            pinocchio::aba(model, data, state.q, state.v, torques);
+            pinocchio::aba(model, data, Vector(state.q), Vector(state.v), Vector(torques));
         for (const auto &joint : joints)
             std::printf("%.17g\n", accelerations[joint.idx_v()]);
     }
