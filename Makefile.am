@@ -161,10 +161,12 @@ libcore_la_SOURCES += \
 	src/method/doubling.c src/method/doubling.h \
 	src/method/explicit.c src/method/explicit.h \
 	src/method/explicit_methods.c \
+	src/method/explicit_pairs.c src/method/explicit_pairs.h \
+	src/method/interpolant.c src/method/interpolant.h \
 	src/method/history.c src/method/history.h \
 	src/method/newton.c src/method/newton.h \
 	src/method/shifted.c src/method/shifted.h \
-	src/method/tableau.h \
+	src/method/tableau.c src/method/tableau.h \
 	src/method/gsl.c src/method/gsl.h \
 	src/method/method.c src/method/method.h
 
@@ -340,6 +342,7 @@ check_PROGRAMS += tests/api_test tests/cache_test tests/engine_test tests/load_t
 tests_api_test_LDADD = libkutta.la $(GSL_LIBS)
 
 # tests of method and solve
+check_PROGRAMS += tests/registry_test
 check_PROGRAMS += tests/method_test tests/solve_test
 
 # tests of analysis

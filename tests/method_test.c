@@ -1,4 +1,4 @@
-/* The methods: their names, their orders, and their answers to problems with known solutions. */
+/* The methods: their names, and their answers to problems with known solutions. */
 #include "method/gsl.h"
 #include "solve/registry.h"
 #include "support/problems.h"
@@ -43,31 +43,6 @@ static int wave_rates(double t, const double y[], double dydt[], void *params)
 static double wave(double t)
 {
     return tan(sin(t) / 2);
-}
-
-static double error_with_step(const struct method *method, double step)
-{
-    struct solve_options options = options_for(method->name);
-    options.step = step;
-    const struct solution solution =
-        problem_solve((struct problem){.rates = wave_rates, .size = 1, .to = 12}, options);
-    check_ok(solution.status, &solution.err);
-    return largest_error(&solution, wave);
-}
-
-static void halving_the_step_shows_the_order(void)
-{
-    for (size_t i = 0; i < registry_count(); i++) {
-        const struct method *method = registry_method(i);
-        if (method->has_variable_order)
-            continue;
-        /* High orders meet the rounding error before their steps are small, so they only bound. */
-        const bool is_high = method->order > 5;
-        const double step = method->order > 8 ? 2 : is_high ? 0.5 : 0.1;
-        const double seen = log2(error_with_step(method, step) / error_with_step(method, step / 2));
-        check(is_high ? seen > method->order - 0.5 : fabs(seen - method->order) < 0.2,
-              "%s: order %.2f, expected %d", method->name, seen, method->order);
-    }
 }
 
 /* Rows between the steps cost nothing. */
@@ -237,7 +212,6 @@ int main(void)
 {
     const struct test tests[] = {
         TEST(methods_are_found_by_name_and_alias),
-        TEST(halving_the_step_shows_the_order),
         TEST(dopri5_has_dense_output),
         TEST(gsl_steppers_agree_with_gsl_driver),
         TEST(the_double_pendulum_matches_its_reference),

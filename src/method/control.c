@@ -11,7 +11,9 @@ enum step_result control_adapt(struct stepper *stepper, double limit, double *t_
     double greatest = greatest_factor;
     for (double aim = stepper_aim(stepper, limit);;) {
         const double h = aim - stepper->t, error = attempt(stepper, h);
-        stepper->h = h * fmin(greatest, fmax(least_factor, safety * pow(error, exponent)));
+        const double factor = safety * pow(error, exponent);
+        const double capped = factor > greatest ? greatest : factor;
+        stepper->h = h * (capped > least_factor ? capped : least_factor);
         if (error <= 1) {
             *t_next = aim;
             return STEP_TAKEN;

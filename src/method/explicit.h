@@ -7,7 +7,7 @@
 /* Ends with a NULL name. */
 extern const struct method explicit_methods[];
 
-/* For any explicit tableau; and for one that has embedded weights and dense output. */
+/* For any explicit tableau; and for one that has embedded weights. */
 extern const struct stepper_ops explicit_ops, embedded_ops;
 
 #endif

@@ -95,9 +95,11 @@ enum step_result stepper_jacobian(struct stepper *stepper, double t, const doubl
 double stepper_norm(const struct stepper *stepper, const double error[], const double y[])
 {
     double largest = 0;
-    for (size_t i = 0; i < stepper->size; i++)
-        largest = fmax(largest,
-                       fabs(error[i]) / (stepper->setup.atol + stepper->setup.rtol * fabs(y[i])));
+    for (size_t i = 0; i < stepper->size; i++) {
+        const double ratio =
+            fabs(error[i]) / (stepper->setup.atol + stepper->setup.rtol * fabs(y[i]));
+        largest = ratio > largest ? ratio : largest;
+    }
     return largest;
 }
 
