@@ -96,13 +96,17 @@ libcore_la_SOURCES += \
 
 # Sorted by name, as `kutta models` lists them.
 MODELS = \
+	$(srcdir)/models/arenstorf.model \
 	$(srcdir)/models/double_pendulum.model \
+	$(srcdir)/models/hires.model \
 	$(srcdir)/models/kepler.model \
 	$(srcdir)/models/lorenz.model \
 	$(srcdir)/models/manipulator.model \
 	$(srcdir)/models/n_pendulum.model \
+	$(srcdir)/models/oregonator.model \
 	$(srcdir)/models/oscillator.model \
 	$(srcdir)/models/pendulum.model \
+	$(srcdir)/models/pleiades.model \
 	$(srcdir)/models/robertson.model \
 	$(srcdir)/models/van_der_pol.model
 if HAVE_EXPAT
@@ -165,6 +169,8 @@ libcore_la_SOURCES += \
 	src/method/interpolant.c src/method/interpolant.h \
 	src/method/history.c src/method/history.h \
 	src/method/newton.c src/method/newton.h \
+	src/method/lu.c src/method/lu.h \
+	src/method/rosenbrock.c src/method/rosenbrock.h \
 	src/method/shifted.c src/method/shifted.h \
 	src/method/tableau.c src/method/tableau.h \
 	src/method/gsl.c src/method/gsl.h \

@@ -3,12 +3,14 @@
 #include "base/suggest.h"
 #include "method/explicit.h"
 #include "method/gsl.h"
+#include "method/rosenbrock.h"
 
 #include <string.h>
 
 /* In the order of `kutta methods`. */
 static const struct method *const lists[] = {
     explicit_methods,
+    rosenbrock_methods,
     methods_of_gsl,
     NULL,
 };
