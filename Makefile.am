@@ -185,7 +185,8 @@ libcore_la_SOURCES += \
 	src/solve/pole.c src/solve/pole.h \
 	src/solve/registry.c src/solve/registry.h \
 	src/solve/schedule.c src/solve/schedule.h \
-	src/solve/solve.c src/solve/solve.h
+	src/solve/solve.c src/solve/solve.h \
+	src/solve/twin.c src/solve/twin.h
 
 # analysis
 libcore_la_SOURCES += \
@@ -286,6 +287,7 @@ libcommands_la_SOURCES += \
 	src/job/run_figures.c src/job/run_figures.h \
 	src/job/run_poses.c \
 	src/job/run_traces.c \
+	src/job/run_trust.c src/job/run_trust.h \
 	src/job/sheet.h \
 	src/job/sheet_long.c \
 	src/job/sheet_wide.c \
@@ -361,6 +363,7 @@ check_PROGRAMS += tests/figure_test tests/layout_test
 check_PROGRAMS += tests/cli_test
 check_PROGRAMS += tests/run_test
 check_PROGRAMS += tests/run_plot_test
+check_PROGRAMS += tests/trust_test
 check_PROGRAMS += tests/table_test
 check_PROGRAMS += tests/compare_test
 check_PROGRAMS += tests/show_test

@@ -7,7 +7,7 @@
 #include "eval/load.h"
 #include "module/wrap.h"
 #include "solve/registry.h"
-#include "solve/solve.h"
+#include "solve/twin.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -214,12 +214,44 @@ static kutta_status stream_rows(const kutta_model *model, struct output_times ti
     return status;
 }
 
+static struct output_times times_every(double every)
+{
+    return (struct output_times){.kind = every == 0 ? TIMES_STEPS : TIMES_EVERY, .every = every};
+}
+
 kutta_status kutta_solve(const kutta_model *model, double every, kutta_row_function *take_row,
                          void *context, kutta_error *err)
 {
-    const struct output_times times = {.kind = every == 0 ? TIMES_STEPS : TIMES_EVERY,
-                                       .every = every};
-    return stream_rows(model, times, take_row, context, err);
+    return stream_rows(model, times_every(every), take_row, context, err);
+}
+
+static kutta_status check_row(void *twin, const double row[], kutta_error *err)
+{
+    (void)err;
+    twin_check_row(twin, row);
+    return KUTTA_OK;
+}
+
+kutta_status kutta_estimate_error(const kutta_model *model, double every, double *error,
+                                  double *trusted_until, kutta_error *err)
+{
+    *error = *trusted_until = NAN;
+    struct solve_options options = model->options;
+    options.times = times_every(every);
+    struct run *run = NULL;
+    struct twin *twin = NULL;
+    kutta_status status = run_open(model->module, &model->values, &options, &run, err);
+    if (status == KUTTA_OK)
+        status = twin_open(run, model->module, &model->values, &options, &twin, err);
+    if (status == KUTTA_OK) {
+        status = run_stream(run, check_row, twin, err);
+        const struct trust trust = twin_verdict(twin);
+        *error = trust_error(&trust);
+        *trusted_until = trust.until;
+    }
+    twin_close(twin);
+    run_close(run);
+    return status;
 }
 
 struct request {

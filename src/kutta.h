@@ -144,6 +144,13 @@ KUTTA_API kutta_status kutta_solve(const kutta_model *model, double every,
 KUTTA_API kutta_status kutta_solve_at(const kutta_model *model, const double times[], size_t count,
                                       double rows[], kutta_error *err);
 
+/* Estimates the global error of the rows that kutta_solve() gives for this `every`: the largest
+ * absolute error of any state, NAN if it cannot be had. *trusted_until is the time after which an
+ * error passes 1% of its state's range or is unknown, and NAN if there is no such time. After
+ * KUTTA_FAILED both hold for the rows that were reached. */
+KUTTA_API kutta_status kutta_estimate_error(const kutta_model *model, double every, double *error,
+                                            double *trusted_until, kutta_error *err);
+
 /* The right-hand side and Jacobian at the model's current values, for GSL's own drivers. A system
  * serves one thread. Release it with kutta_system_free(), which accepts NULL, before its model. */
 KUTTA_API kutta_status kutta_system_new(const kutta_model *model, gsl_odeiv2_system **out,

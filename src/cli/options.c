@@ -57,6 +57,8 @@ const struct option options[] = {
      .help = "Absolute tolerance of each adaptive step (default 1e-12)."},
     {"--max-steps", "N", OPTION_TEXT, TAKES_SOLVER, MEMBER(max_steps),
      .help = "Give up after N steps."},
+    {"--no-check", NULL, OPTION_FLAG, TAKES_CHECK, MEMBER(no_check),
+     .help = "Skip the estimate of the global error, which takes a second, more accurate run."},
 
     {"-o", "PATH", OPTION_TEXT, TAKES_OUTPUT, MEMBER(output), .help = "Where the result goes."},
     {"--format", NULL, OPTION_CHOICE, TAKES_FORMAT, MEMBER(format), CHOICES(formats),

@@ -20,7 +20,8 @@ static kutta_status open_motion(struct curves *curves, size_t curve, struct moti
     const struct motion_request request = {.form = curves->problem.request->form,
                                            .method =
                                                curves->methods.items[curve % curves->methods.count],
-                                           .columns = curves->columns.extras};
+                                           .columns = curves->columns.extras,
+                                           .is_checked = curves->trust != NULL};
     *motion = (struct motion){0};
     const kutta_status status =
         problem_select(&curves->problem, curve / curves->methods.count, err);
@@ -151,6 +152,16 @@ static kutta_status choose_methods(struct curves *curves, kutta_error *err)
     return KUTTA_OK;
 }
 
+static kutta_status ask_for_checks(struct curves *curves, kutta_error *err)
+{
+    curves->trust = ARENA_NEW(&curves->problem.arena, struct trust, curves->count);
+    if (!curves->trust)
+        return fail_memory(err);
+    for (size_t i = 0; i < curves->count; i++)
+        curves->trust[i].error = NAN;
+    return KUTTA_OK;
+}
+
 kutta_status curves_prepare(struct curves *curves, const struct request *request,
                             struct notes *notes, kutta_error *err)
 {
@@ -162,9 +173,11 @@ kutta_status curves_prepare(struct curves *curves, const struct request *request
         status = columns_choose(&curves->problem, curves->methods.count > 1, &curves->columns, err);
     for (size_t i = 0; status == KUTTA_OK && i < curves->count; i++)
         status = check_curve(curves, i, err);
-    if (status == KUTTA_OK)
-        warn_of_idle_options(request, notes);
-    return status;
+    if (status != KUTTA_OK)
+        return status;
+    warn_of_idle_options(request, notes);
+    return request->no_check || form_is_formula(request->form) ? KUTTA_OK
+                                                               : ask_for_checks(curves, err);
 }
 
 kutta_status curves_keep_rows(struct curves *curves, kutta_error *err)
@@ -229,6 +242,8 @@ void track_close(struct track *track, struct curves *curves)
     const struct solve_report report = motion_report(&track->motion);
     curves->work.steps += report.work.steps;
     curves->work.evaluations += report.work.evaluations;
+    if (track->motion.twin)
+        curves->trust[track->curve] = twin_verdict(track->motion.twin);
     const char *warning = solve_step_warning(report.method, report.step);
     if (warning)
         notes_warn(curves->notes, "%s %s", report.method->name, warning);

@@ -15,6 +15,7 @@ struct curves {
 
     /* Of the curves that have been closed: */
     struct work work;
+    struct trust *trust; /* for each curve; NULL if they are not checked */
     size_t failure_count;
     kutta_error failure; /* the last */
 };

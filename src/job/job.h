@@ -51,6 +51,7 @@ struct request {
     struct words set, vary, about, path; /* each is NAME=... */
     const char *to, *after, *every, *at;
     const char *methods, *step, *rtol, *atol, *max_steps;
+    bool no_check;
     enum form form;
     bool has_form; /* --form was given */
     enum engine engine;
@@ -80,6 +81,7 @@ enum option_set {
     TAKES_DIGITS = 1 << 9, /* --digits */
     TAKES_SHAPE = 1 << 10, /* --columns, --degrees, --wrap, --wide */
     TAKES_EVERY = 1 << 11, /* --every */
+    TAKES_CHECK = 1 << 19, /* --no-check */
     TAKES_PATH = 1 << 20,  /* --path */
 
     TAKES_THREADS = 1 << 27, /* --threads, for a command without a model */

@@ -118,13 +118,17 @@ kutta_status motion_open(struct motion *motion, const struct problem *problem,
         return status;
     if (request.form == FORM_PATH)
         path_warn_of_jumps(problem, motion->schedule.after, motion->schedule.to, notes);
-    return form_is_formula(request.form)
-               ? open_formula(motion, values, request.form, notes, err)
-               : run_open(motion->module, values, &options, &motion->run, err);
+    if (form_is_formula(request.form))
+        return open_formula(motion, values, request.form, notes, err);
+    status = run_open(motion->module, values, &options, &motion->run, err);
+    return status == KUTTA_OK && request.is_checked
+               ? twin_open(motion->run, motion->module, values, &options, &motion->twin, err)
+               : status;
 }
 
 void motion_close(struct motion *motion)
 {
+    twin_close(motion->twin);
     run_close(motion->run);
     evaluator_close(&motion->evaluator);
     closed_form_free(motion->closed_form);
@@ -165,8 +169,12 @@ const double *motion_at(struct motion *motion, double t)
 
 kutta_status motion_next(struct motion *motion, const double **row, kutta_error *err)
 {
-    if (motion->run)
-        return run_next(motion->run, row, err);
+    if (motion->run) {
+        const kutta_status status = run_next(motion->run, row, err);
+        if (*row && motion->twin)
+            twin_check_row(motion->twin, *row);
+        return status;
+    }
     *row = NULL;
     double t;
     if (!schedule_next(&motion->schedule, &t))

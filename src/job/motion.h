@@ -4,12 +4,14 @@
 
 #include "analysis/closed_form.h"
 #include "job/problem.h"
+#include "solve/twin.h"
 
 struct motion_request {
     enum form form;
     const struct method *method;      /* NULL for auto; a formula needs none */
     unsigned columns;                 /* as in struct solve_options */
     const struct output_times *times; /* NULL for those of the options */
+    bool is_checked;                  /* estimate the error, unless it is a formula */
 };
 
 /* A row holds the time, the states and the columns that were asked for. */
@@ -18,7 +20,8 @@ struct motion {
     struct linearization *linearization; /* of the linear and analytic forms */
     const struct module *module;         /* the problem's, or the linearization's */
     struct schedule schedule;
-    struct run *run; /* NULL for a formula */
+    struct run *run;   /* NULL for a formula */
+    struct twin *twin; /* NULL unless it is checked */
 
     const char *formula; /* what it is called in messages */
     struct closed_form *closed_form;

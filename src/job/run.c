@@ -1,5 +1,5 @@
 /* kutta run: the solution as a table, and as figures. */
-#include "job/run_figures.h"
+#include "job/run_trust.h"
 #include "job/sheet.h"
 #include "report/json.h"
 
@@ -17,6 +17,8 @@ static void add_summary(struct text *out, const struct curves *curves)
     }
     text_printf(out, "%s,\n  \"steps\": %" PRIu64 ",\n  \"evaluations\": %" PRIu64,
                 has_several ? "]" : "", curves->work.steps, curves->work.evaluations);
+    text_add(out, ",\n  ");
+    run_trust_add_json(out, curves);
 }
 
 static kutta_status write_table(struct curves *curves, kutta_error *err)
@@ -71,6 +73,8 @@ static kutta_status run(const struct request *request, struct notes *notes, kutt
     else if (status == KUTTA_OK)
         follow_unseen(&curves);
     if (status == KUTTA_OK)
+        run_trust_tell(&curves);
+    if (status == KUTTA_OK)
         status = run_figures_draw(&figures, err);
     if (status == KUTTA_OK)
         status = curves_verdict(&curves, err);
@@ -96,7 +100,8 @@ const struct command run_command = {
     .argument = "MODEL",
     .summary = "Solve a model and print the solution",
     .description = "Solves MODEL and prints a table, by default as CSV: the independent variable, "
-                   "the unknowns, their derivatives and the outputs. A run that fails prints the "
+                   "the unknowns, their derivatives and the outputs. It estimates its error, "
+                   "and warns of rows that are not to be trusted. A run that fails prints the "
                    "rows that it reached, and says when and why it stopped. Each --plot draws a "
                    "figure: by default the unknowns against the independent variable.",
     .examples =
@@ -111,7 +116,7 @@ const struct command run_command = {
           "A LaTeX table of two methods, the exact values and the errors."}},
     .options = TAKES_MODEL | TAKES_END | TAKES_ABOUT | TAKES_SOLVER | TAKES_ROWS | TAKES_EVERY |
                TAKES_VARY | TAKES_FORM | TAKES_OUTPUT | TAKES_FORMAT | TAKES_DIGITS | TAKES_SHAPE |
-               TAKES_FIGURES,
+               TAKES_FIGURES | TAKES_CHECK,
     .formats = TABLE_FORMATS,
     .default_format = FORMAT_CSV,
     .run = run,

@@ -2,6 +2,7 @@
 
 #include "job/figures.h"
 #include "job/path.h"
+#include "job/run_trust.h"
 
 #include <string.h>
 
@@ -254,6 +255,8 @@ static kutta_status draw(const struct run_figure *item, struct curves *curves, k
     kutta_status status = compose(item, curves, &arena, &figure, err);
     if (status == KUTTA_OK)
         status = run_figure_add_poses(item, curves, &arena, &figure, err);
+    if (status == KUTTA_OK)
+        status = run_trust_mark(item, curves, &arena, &figure, err);
     if (status == KUTTA_OK)
         status = figure_deliver(item->request->path, &figure, &context, err);
     arena_free(&arena);

@@ -60,6 +60,7 @@ struct curve {
     double weight; /* a factor on the width of the line; 0 for that of its neighbours */
     enum curve_kind kind;
     enum marker marker;
+    bool is_faded;      /* in a pale tint of its colour */
     const char *legend; /* NULL for no entry */
 };
 

@@ -1,6 +1,7 @@
 #include "report/pen.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 void pen_quote(struct text *out, const char *string)
@@ -152,6 +153,22 @@ static struct style style_at(size_t index)
     return style;
 }
 
+struct colour {
+    char chars[8];
+};
+
+/* A faded colour is three parts white, since not every format has transparency. */
+static struct colour tinted(const char *colour, const struct curve *curve)
+{
+    struct colour tint;
+    const unsigned long rgb = strtoul(colour + 1, NULL, 16);
+    if (curve->is_faded)
+        string_printf(tint.chars, sizeof tint.chars, "#%06lX", 0xC0C0C0 + (rgb >> 2 & 0x3F3F3F));
+    else
+        string_printf(tint.chars, sizeof tint.chars, "%s", colour);
+    return tint;
+}
+
 bool curve_has_line(const struct curve *curve)
 {
     return curve->kind == CURVE_LINE || curve->kind == CURVE_MARKED_LINE ||
@@ -167,7 +184,7 @@ void pen_line_style(struct text *out, const struct curve *curve, double weight)
 {
     const struct style style =
         curve->kind == CURVE_LINKAGE ? (struct style){"#a0a0a0", {0}, 1.7} : style_at(curve->style);
-    text_printf(out, "lc rgb '%s' lw %.3g", style.colour,
+    text_printf(out, "lc rgb '%s' lw %.3g", tinted(style.colour, curve).chars,
                 (curve->weight > 0 ? curve->weight : weight) * style.width);
     for (size_t i = 0; i < COUNT_OF(style.dashes) && style.dashes[i] > 0; i++)
         text_printf(out, "%s%.3g", i ? "," : " dt (", style.dashes[i]);
@@ -208,7 +225,7 @@ void pen_marker_style(struct text *out, const struct curve *curve, double scale)
     const bool is_black = curve->marker != MARKER_OF_STYLE || curve->kind == CURVE_LINKAGE;
     text_printf(out, "pt %d ps %.3g lw %g lc rgb '%s'", shape.type, scale * shape.size,
                 curve->kind == CURVE_DOTS ? 0.2 : 0.7,
-                is_black ? "#000000" : style_at(curve->style).colour);
+                tinted(is_black ? "#000000" : style_at(curve->style).colour, curve).chars);
 }
 
 void pen_backing_style(struct text *out, const struct curve *curve, double scale)

@@ -23,6 +23,9 @@ struct run {
     enum step_result start; /* whether the equations can be evaluated there */
     bool has_given_a_row, has_ended;
     double clear_of_poles;
+    double longest_step;
+    step_watcher *watcher;
+    void *watcher_context;
 
     size_t output_count, invariant_count, column_count;
     struct quantity *columns;
@@ -63,6 +66,7 @@ static kutta_status start_stepper(struct run *run, const struct solve_options *o
         run->steps = grid_with_spacing(schedule->from, schedule->to, run->report.step);
         schedule->follows_steps |= options->times.kind == TIMES_DEFAULT;
     }
+    run->longest_step = options->longest_step;
     run->budget = (struct budget){
         .max_steps = options->max_steps, .end = schedule->to, .reviewed_t = schedule->from};
     run->stepper = stepper_new((struct stepper_setup){
@@ -146,6 +150,17 @@ struct solve_report run_report(const struct run *run)
     return report;
 }
 
+double run_end(const struct run *run)
+{
+    return run->schedule.to;
+}
+
+void run_watch(struct run *run, step_watcher *watcher, void *context)
+{
+    run->watcher = watcher;
+    run->watcher_context = context;
+}
+
 static struct failed_run failed(struct run *run)
 {
     return (struct failed_run){run->module, &run->values, run->stepper, &run->report};
@@ -156,12 +171,20 @@ static bool comes_before(const struct run *run, double a, double b)
     return run->schedule.direction > 0 ? a < b : a > b;
 }
 
+static double within_longest_step(const struct run *run, double limit)
+{
+    const double t = run->stepper->t, longest = run->longest_step;
+    /* With some slack, so that no sliver of a step is left. */
+    return longest > 0 && fabs(limit - t) > 1.5 * longest ? t + copysign(longest, limit - t)
+                                                          : limit;
+}
+
 /* How far the next step may go. A method that cannot look inside a step stops at each row. */
 static double step_limit(struct run *run, double row_time)
 {
     const bool must_stop = method_stops_at_rows(run->report.method);
     if (run->report.stepping != STEPPING_FIXED)
-        return must_stop ? row_time : run->schedule.to;
+        return within_longest_step(run, must_stop ? row_time : run->schedule.to);
     const double point = grid_point(&run->steps, run->step_index + 1);
     /* A sliver of a step between a point and a row would ruin the method's history. */
     const bool is_at_row = must_stop && fabs(point - row_time) < 1e-6 * run->report.step;
@@ -175,6 +198,8 @@ static kutta_status take_step(struct run *run, double row_time, kutta_error *err
 {
     if (run->start != STEP_TAKEN)
         return diagnose_step(failed(run), run->start, err);
+    if (run->watcher && !run->watcher(run->watcher_context, run->stepper))
+        return fail(err, "the run was called off");
     const enum budget_verdict verdict = budget_check(&run->budget, run->stepper);
     if (verdict != BUDGET_GO_ON)
         return diagnose_budget(failed(run), &run->budget, verdict, err);
@@ -258,6 +283,17 @@ kutta_status run_next(struct run *run, const double **row, kutta_error *err)
     run->has_ended |= status != KUTTA_OK;
     if (!run->has_ended)
         *row = run->row;
+    return status;
+}
+
+kutta_status run_reach(struct run *run, double t, const double **row, kutta_error *err)
+{
+    kutta_status status = KUTTA_OK;
+    while (status == KUTTA_OK && comes_before(run, run->stepper->t, t))
+        status = take_step(run, t, err);
+    if (status == KUTTA_OK)
+        status = build_row(run, t, err);
+    *row = status == KUTTA_OK ? run->row : NULL;
     return status;
 }
 

@@ -16,6 +16,7 @@ struct solve_options {
     const struct method *method; /* NULL for auto */
     double step, rtol, atol;
     double max_steps;
+    double longest_step; /* of an adaptive run; 0 for no limit */
     struct output_times times;
     /* What a row holds after the time and the states: MODULE_OUTPUTS, then MODULE_INVARIANTS.
      * Those that the module lacks are left out. */
@@ -70,6 +71,17 @@ const struct quantity *run_columns(const struct run *run);
 kutta_status run_next(struct run *run, const double **row, kutta_error *err);
 
 struct solve_report run_report(const struct run *run);
+
+/* The time at which the run is to end. */
+double run_end(const struct run *run);
+
+/* In place of run_next(), for a caller that chooses the times as it goes, in the run's order. */
+kutta_status run_reach(struct run *run, double t, const double **row, kutta_error *err);
+
+/* Is called before each step, when the rows inside the last one have been given. Returning false
+ * fails the run. */
+typedef bool step_watcher(void *context, struct stepper *stepper);
+void run_watch(struct run *run, step_watcher *watcher, void *context);
 
 /* Hands each remaining row to `sink`. A sink that fails ends the run with its status. */
 typedef kutta_status row_sink(void *context, const double row[], kutta_error *err);

@@ -1,0 +1,19 @@
+/* What a run says of its error: in words, in JSON and in its figures. */
+#ifndef KUTTA_JOB_RUN_TRUST_H
+#define KUTTA_JOB_RUN_TRUST_H
+
+#include "job/run_figures.h"
+
+/* All three are for when every curve has been followed. */
+
+/* One line with the estimate, and a warning for each curve that is not to be trusted throughout. */
+void run_trust_tell(const struct curves *curves);
+
+/* The members error_estimate and trusted_until, for the worst of the curves. */
+void run_trust_add_json(struct text *out, const struct curves *curves);
+
+/* Shades the untrusted times, or fades those parts of an orbit. */
+kutta_status run_trust_mark(const struct run_figure *item, const struct curves *curves,
+                            struct arena *arena, struct figure *figure, kutta_error *err);
+
+#endif
