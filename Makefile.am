@@ -167,7 +167,11 @@ libcore_la_SOURCES += \
 	src/method/explicit_methods.c \
 	src/method/explicit_pairs.c src/method/explicit_pairs.h \
 	src/method/interpolant.c src/method/interpolant.h \
+	src/method/exponential.c src/method/exponential.h \
 	src/method/history.c src/method/history.h \
+	src/method/multistep.c src/method/multistep.h \
+	src/method/multistep_methods.c \
+	src/method/phi.c src/method/phi.h \
 	src/method/newton.c src/method/newton.h \
 	src/method/lu.c src/method/lu.h \
 	src/method/rosenbrock.c src/method/rosenbrock.h \
@@ -351,6 +355,7 @@ tests_api_test_LDADD = libkutta.la $(GSL_LIBS)
 
 # tests of method and solve
 check_PROGRAMS += tests/registry_test
+check_PROGRAMS += tests/multistep_test
 check_PROGRAMS += tests/method_test tests/solve_test
 
 # tests of analysis

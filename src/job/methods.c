@@ -1,6 +1,7 @@
 /* kutta methods: the registry, and one method's properties. */
 #include "base/number.h"
 #include "job/destination.h"
+#include "method/multistep.h"
 #include "solve/registry.h"
 
 #include <math.h>
@@ -79,6 +80,19 @@ static void add_tableau(struct text *out, const struct tableau *tableau)
     table_free(&table);
 }
 
+static void add_multistep(struct text *out, const struct multistep *formula)
+{
+    struct table table = {0};
+    table_add_column(&table, (struct quantity){.name = "j"});
+    for (size_t j = 0; j <= formula->steps; j++)
+        table_add_column(&table, (struct quantity){.name = arena_printf(&table.arena, "%zu", j)});
+    add_stage(&table, "alpha", formula->alpha, formula->steps + 1);
+    add_stage(&table, "beta", formula->beta, formula->steps + 1);
+    text_add(out, "\nThe sum of alpha[j] y[n+1-j] is h times the sum of beta[j] f[n+1-j]:\n");
+    table_write(out, &table, (struct table_style){.format = TABLE_TEXT});
+    table_free(&table);
+}
+
 static void add_description(struct text *out, const struct method *method)
 {
     text_printf(out, "%s: %s\n\n", method->name, method->summary);
@@ -89,9 +103,12 @@ static void add_description(struct text *out, const struct method *method)
                 method->order);
     text_printf(out, "Steps:     %s\n",
                 method->has_error_estimate ? "adaptive, by its own error estimate"
+                : method->needs_fixed_step ? "fixed (--step)"
                                            : "fixed (--step), or by step doubling (--rtol)");
     text_printf(out, "Stiff:     %s\n", method->suits_stiff ? "suitable" : "not suitable");
     text_printf(out, "Jacobian:  %s\n", method->needs & MODULE_JACOBIAN ? "used" : "not used");
+    if (method->multistep)
+        add_multistep(out, method->multistep);
     if (method->tableau)
         add_tableau(out, method->tableau);
 }

@@ -2,6 +2,7 @@
 
 #include "method/doubling.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,12 @@ bool all_finite(const double values[], size_t count)
     for (size_t i = 0; i < count; i++)
         is_finite &= isfinite(values[i]) != 0;
     return is_finite;
+}
+
+bool steps_are_equal(double h, double other, double t)
+{
+    /* The first term is for a grid that passes 0, whose times round as its start does. */
+    return fabs(h - other) <= 1e-9 * fabs(h) + 4 * DBL_EPSILON * fabs(t);
 }
 
 struct stepper *stepper_new(struct stepper_setup setup)

@@ -19,6 +19,9 @@ struct method {
     unsigned needs;                /* a set of enum module_feature */
     const struct tableau *tableau; /* may be NULL */
 
+    const struct multistep *multistep; /* may be NULL */
+    size_t most_states;                /* if its full matrices set a limit; else 0 */
+
     const struct stepper_ops *ops;
     const void *data; /* whatever else `ops` needs to know */
 };
@@ -113,6 +116,9 @@ double stepper_aim(const struct stepper *stepper, double limit);
 
 /* The largest entry of `error`, each as a multiple of the tolerance for that entry of `y`. */
 double stepper_norm(const struct stepper *stepper, const double error[], const double y[]);
+
+/* Whether two steps near the time t differ only by the rounding of their ends. */
+bool steps_are_equal(double h, double other, double t);
 
 bool all_finite(const double values[], size_t count);
 

@@ -2,18 +2,24 @@
 
 #include "base/suggest.h"
 #include "method/explicit.h"
+#include "method/exponential.h"
 #include "method/gsl.h"
+#include "method/multistep.h"
 #include "method/rosenbrock.h"
 
 #include <string.h>
 
 /* In the order of `kutta methods`. */
+/* clang-format off */
 static const struct method *const lists[] = {
     explicit_methods,
     rosenbrock_methods,
+    multistep_methods,
+    exponential_methods,
     methods_of_gsl,
     NULL,
 };
+/* clang-format on */
 
 const struct method *registry_method(size_t index)
 {

@@ -82,6 +82,18 @@ static kutta_status start_stepper(struct run *run, const struct solve_options *o
     return KUTTA_OK;
 }
 
+static kutta_status check_size(const struct method *method, const struct module *module,
+                               kutta_error *err)
+{
+    if (!method->most_states || module->state_count <= method->most_states)
+        return KUTTA_OK;
+    return fail_input(
+        err,
+        "%s works with full matrices, so it takes at most %zu states, and %s has %zu\n"
+        "Leave --method out, or choose another.",
+        method->name, method->most_states, module->name, module->state_count);
+}
+
 static kutta_status prepare(struct run *run, const struct values *values,
                             const struct solve_options *options, kutta_error *err)
 {
@@ -91,6 +103,8 @@ static kutta_status prepare(struct run *run, const struct values *values,
     kutta_status status = schedule_init(&run->schedule, module, values, &options->times, err);
     if (status == KUTTA_OK)
         status = options_settle(options, run->schedule.from, run->schedule.to, &run->report, err);
+    if (status == KUTTA_OK)
+        status = check_size(run->report.method, module, err);
     if (status == KUTTA_OK)
         status = module_check_start(module, values, err);
     if (status == KUTTA_OK)
