@@ -108,6 +108,19 @@ static void listed_times_keep_their_order_in_either_direction(void)
     kutta_free(model);
 }
 
+static void the_error_is_estimated(void)
+{
+    kutta_model *model = load("y' = y\ny(0) = 1\nspan t = 0 .. 1\n");
+    double error, until;
+    EXPECT(kutta_estimate_error(model, 0.1, &error, &until, &err) == KUTTA_OK);
+    EXPECT(error < 1e-8 && isnan(until));
+    EXPECT(kutta_set_method(model, "euler", &err) == KUTTA_OK);
+    kutta_set_step(model, 0.1);
+    EXPECT(kutta_estimate_error(model, 0, &error, &until, &err) == KUTTA_OK);
+    EXPECT(near(error, exp(1) - pow(1.1, 10)) && until >= 0.2 && until < 0.3);
+    kutta_free(model);
+}
+
 static int square(double t, const double y[], double dydt[], void *params)
 {
     (void)t, (void)params;
@@ -170,6 +183,7 @@ int main(void)
     the_method_and_its_settings_are_obeyed();
     listed_times_keep_their_order_in_either_direction();
     a_wrapped_module_keeps_the_rows_before_its_blow_up();
+    the_error_is_estimated();
     gsl_drives_a_system();
     loading_finds_bundled_models_and_locates_mistakes();
     only_the_api_is_exported();

@@ -127,17 +127,40 @@ static char *put(char *out, const char *bytes, int count)
     return out + count;
 }
 
+static void put_two_digits(char *out, uint32_t value)
+{
+    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+                                "25262728293031323334353637383940414243444546474849"
+                                "50515253545556575859606162636465666768697071727374"
+                                "75767778798081828384858687888990919293949596979899";
+    memcpy(out, pairs + 2 * (size_t)value, 2);
+}
+
+/* By halves, so that the divisions do not wait for one another. */
+static void put_eight_digits(char *out, uint32_t value)
+{
+    const uint32_t high = value / 10000, low = value % 10000;
+    put_two_digits(out, high / 100);
+    put_two_digits(out + 2, high % 100);
+    put_two_digits(out + 4, low / 100);
+    put_two_digits(out + 6, low % 100);
+}
+
 static char *put_decimal(char *out, struct decimal decimal)
 {
     static const char zeros[] = "0000000000000000";
-    for (; decimal.digits % 10 == 0; decimal.digits /= 10)
-        decimal.exponent++;
-    char room[20];
-    char *digits = room + sizeof room;
-    for (; decimal.digits; decimal.digits /= 10)
-        *--digits = (char)('0' + decimal.digits % 10);
-    const int count = (int)(room + sizeof room - digits);
-    const int point = count + decimal.exponent;
+    const uint64_t block = 100000000;
+    char room[18];
+    put_two_digits(room, (uint32_t)(decimal.digits / block / block));
+    put_eight_digits(room + 2, (uint32_t)(decimal.digits / block % block));
+    put_eight_digits(room + 10, (uint32_t)(decimal.digits % block));
+    const char *digits = room, *end = room + sizeof room;
+    while (*digits == '0')
+        digits++;
+    const int point = (int)(end - digits) + decimal.exponent;
+    while (end[-1] == '0')
+        end--;
+    const int count = (int)(end - digits);
 
     if (point > 0 && point <= 16) {
         if (count <= point)

@@ -124,10 +124,14 @@ void run_trust_add_json(struct text *out, const struct curves *curves)
     json_number(out, all.doubted ? curves->trust[all.first].until : (double)NAN, 0);
 }
 
-static struct interval untrusted_times(const struct table *rows, double until)
+static struct interval untrusted_times(const struct curves *curves, double until)
 {
-    const double last = table_number(rows, rows->row_count - 1, 0);
-    return (struct interval){fmin(until, last), fmax(until, last)};
+    struct interval times = {until, until};
+    for (const struct table *rows = curves->kept; rows < curves->kept + curves->count; rows++) {
+        const double last = table_number(rows, rows->row_count - 1, 0);
+        times = (struct interval){fmin(times.from, last), fmax(times.to, last)};
+    }
+    return times;
 }
 
 static size_t trusted_rows(const struct curves *curves, size_t curve)
@@ -196,12 +200,13 @@ kutta_status run_trust_mark(const struct run_figure *item, const struct curves *
     struct panel *panels = ARENA_NEW(arena, struct panel, figure->panel_count);
     const char *typed = item->request->legend;
     const char *legend = typed && strcmp(typed, "none") == 0 ? NULL : untrusted_legend;
-    /* Among several curves, a shade would cast doubt on the good ones too. */
-    const bool is_shaded = !item->chart.is_orbit && !item->chart.is_3d && curves->count == 1;
+    /* A shade would cast doubt on any good curve too. */
+    const bool is_shaded =
+        !item->chart.is_orbit && !item->chart.is_3d && all.doubted == curves->count;
     for (size_t i = 0; panels && i < figure->panel_count; i++) {
         panels[i] = figure->panels[i];
         if (is_shaded) {
-            panels[i].shade = untrusted_times(curves->kept, curves->trust->until);
+            panels[i].shade = untrusted_times(curves, curves->trust[all.first].until);
             panels[i].shade_legend = legend;
         } else {
             fade(&panels[i], item, curves, legend, arena);

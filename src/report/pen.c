@@ -157,13 +157,14 @@ struct colour {
     char chars[8];
 };
 
-/* A faded colour is three parts white, since not every format has transparency. */
+/* A faded colour is five eighths white, since not every format has transparency. */
 static struct colour tinted(const char *colour, const struct curve *curve)
 {
     struct colour tint;
     const unsigned long rgb = strtoul(colour + 1, NULL, 16);
     if (curve->is_faded)
-        string_printf(tint.chars, sizeof tint.chars, "#%06lX", 0xC0C0C0 + (rgb >> 2 & 0x3F3F3F));
+        string_printf(tint.chars, sizeof tint.chars, "#%06lX",
+                      0xA0A0A0 + 3 * (rgb >> 3 & 0x1F1F1F));
     else
         string_printf(tint.chars, sizeof tint.chars, "%s", colour);
     return tint;
