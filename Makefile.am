@@ -77,6 +77,7 @@ libcore_la_SOURCES += \
 
 # read
 libcore_la_SOURCES += \
+	src/read/butcher.c src/read/butcher.h \
 	src/read/cells.c src/read/cells.h \
 	src/read/declare.c \
 	src/read/describe.c \
@@ -165,6 +166,7 @@ libcore_la_SOURCES += \
 	src/method/doubling.c src/method/doubling.h \
 	src/method/explicit.c src/method/explicit.h \
 	src/method/explicit_methods.c \
+	src/method/extrapolation.c src/method/extrapolation.h \
 	src/method/explicit_pairs.c src/method/explicit_pairs.h \
 	src/method/interpolant.c src/method/interpolant.h \
 	src/method/exponential.c src/method/exponential.h \
@@ -282,6 +284,7 @@ libcommands_la_SOURCES += \
 	src/job/motion.c src/job/motion.h \
 	src/job/numbers.c src/job/numbers.h \
 	src/job/overlay.c src/job/overlay.h \
+	src/job/own_method.c src/job/own_method.h \
 	src/job/plot.c \
 	src/job/results.c src/job/results.h \
 	src/job/problem.c src/job/problem.h \
@@ -367,6 +370,7 @@ check_PROGRAMS += tests/figure_test tests/layout_test
 # tests of the commands
 check_PROGRAMS += tests/cli_test
 check_PROGRAMS += tests/run_test
+check_PROGRAMS += tests/own_method_test
 check_PROGRAMS += tests/run_plot_test
 check_PROGRAMS += tests/trust_test
 check_PROGRAMS += tests/table_test

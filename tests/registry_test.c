@@ -50,10 +50,10 @@ static double observed_order(const struct module *module, const struct method *m
     struct solve_options options = solve_defaults();
     options.method = method;
     double coarse = NAN, order = NAN;
-    for (int steps = 2; steps <= 512; steps *= 2) {
+    for (int steps = 1; steps <= 512; steps *= 2) {
         options.step = length / steps;
         const double fine = largest_error(module, options, direction);
-        if (fine < 1e-12)
+        if (fine < (isnan(order) ? 1e-15 : 1e-12))
             break;
         order = log2(coarse / fine);
         coarse = fine;

@@ -47,7 +47,7 @@ const struct option options[] = {
     {"--at", "LIST", OPTION_TEXT, TAKES_ROWS, MEMBER(at), .help = "Rows at these times only."},
 
     {"--method", "NAME", OPTION_TEXT, TAKES_SOLVER, MEMBER(methods),
-     .help = "How to solve; \"kutta methods\" lists the names."},
+     .help = "How to solve; \"kutta methods\" lists the names. Or a FILE.tableau."},
     {"--methods", "A,B,C", OPTION_TEXT, TAKES_SOLVER, MEMBER(methods),
      .help = "Solve by each of these."},
     {"--step", "H", OPTION_TEXT, TAKES_SOLVER, MEMBER(step), .help = "Take fixed steps of size H."},

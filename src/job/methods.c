@@ -1,10 +1,13 @@
 /* kutta methods: the registry, and one method's properties. */
+#include "base/file.h"
 #include "base/number.h"
 #include "job/destination.h"
+#include "job/own_method.h"
 #include "method/multistep.h"
 #include "solve/registry.h"
 
 #include <math.h>
+#include <string.h>
 
 enum property { NAME, FAMILY, ORDER, STEPS, STIFF, SUMMARY, PROPERTY_COUNT };
 
@@ -28,9 +31,8 @@ static void add_list(struct text *out, const struct method *only, struct table_s
     struct table table = {0};
     for (size_t i = 0; i < PROPERTY_COUNT; i++)
         table_add_column(&table, (struct quantity){.name = names[i]});
-    for (size_t i = 0; i < registry_count(); i++)
-        if (!only || registry_method(i) == only)
-            add_properties(&table, registry_method(i));
+    for (size_t i = 0; i < (only ? 1 : registry_count()); i++)
+        add_properties(&table, only ? only : registry_method(i));
     table_write(out, &table, style);
     out->failed |= table.arena.failed;
     table_free(&table);
@@ -48,36 +50,56 @@ static const char *coefficient_text(struct arena *arena, double value)
     return arena_copy(arena, number_text(value).chars);
 }
 
-/* Sets a row of the tableau, leaving out the zeros at its end. */
-static void add_stage(struct table *table, const char *node, const double weights[], size_t count)
-{
-    const size_t row = table->row_count;
-    while (count > 0 && weights[count - 1] == 0)
-        count--;
-    table_add_row(table, NULL);
-    table_set_text(table, row, 0, node);
-    for (size_t i = 1; i < table->column_count; i++)
-        table_set_text(table, row, i,
-                       i <= count ? coefficient_text(&table->arena, weights[i - 1]) : "");
-}
-
-static void add_tableau(struct text *out, const struct tableau *tableau)
+/* The cells of the array, row by row: the node, then the entries. What a book leaves out is "". */
+static const char **tableau_cells(struct arena *arena, const struct tableau *tableau, size_t rows)
 {
     const size_t stages = tableau->stages;
-    struct table table = {0};
-    table_add_column(&table, (struct quantity){.name = "c"});
-    for (size_t i = 0; i < stages; i++)
-        table_add_column(&table,
-                         (struct quantity){.name = arena_printf(&table.arena, "a%zu", i + 1)});
-    for (size_t i = 0; i < stages; i++)
-        add_stage(&table, coefficient_text(&table.arena, tableau->c[i]), tableau->a + i * stages,
-                  stages);
-    add_stage(&table, "b", tableau->b, stages);
-    if (tableau->embedded)
-        add_stage(&table, "embedded", tableau->embedded, stages);
+    const bool is_explicit = tableau_is_explicit(tableau);
+    const char **cells = ARENA_NEW(arena, const char *, (rows * (stages + 1)));
+    for (size_t row = 0, at = 0; cells && row < rows; row++) {
+        const double *entries = row < stages    ? tableau->a + row * stages
+                                : row == stages ? tableau->b
+                                                : tableau->embedded;
+        cells[at++] = row < stages ? coefficient_text(arena, tableau->c[row]) : "";
+        for (size_t i = 0; i < stages; i++)
+            cells[at++] = is_explicit && i >= row ? "" : coefficient_text(arena, entries[i]);
+    }
+    return cells;
+}
+
+static void add_rule(struct text *out, const int widths[], size_t count)
+{
+    for (size_t column = 0; column < count; column++) {
+        for (int i = 0; i < widths[column] + (column <= 1 ? 1 : 2); i++)
+            text_printf(out, "-");
+        text_printf(out, "%s", column == 0 ? "+" : "");
+    }
+    text_printf(out, "\n");
+}
+
+/* As a .tableau file has it. */
+static void add_tableau(struct text *out, const struct tableau *tableau)
+{
+    const size_t stages = tableau->stages, columns = stages + 1;
+    const size_t rows = stages + (tableau->embedded ? 2 : 1);
+    struct arena arena = {0};
+    const char **cells = tableau_cells(&arena, tableau, rows);
+    int *widths = ARENA_NEW(&arena, int, columns);
+    const size_t count = cells && widths ? rows * columns : 0;
+    for (size_t at = 0; at < count; at++)
+        if ((int)strlen(cells[at]) > widths[at % columns])
+            widths[at % columns] = (int)strlen(cells[at]);
     text_printf(out, "\nButcher tableau (%zu stage%s):\n", stages, stages == 1 ? "" : "s");
-    table_write(out, &table, (struct table_style){.format = TABLE_TEXT});
-    table_free(&table);
+    for (size_t at = 0; at < count; at += columns) {
+        if (at == stages * columns)
+            add_rule(out, widths, columns);
+        text_printf(out, "%*s |", widths[0], cells[at]);
+        for (size_t i = 1; i < columns && *cells[at + i]; i++)
+            text_printf(out, "%*s", widths[i] + (i == 1 ? 1 : 2), cells[at + i]);
+        text_printf(out, "\n");
+    }
+    out->failed |= arena.failed;
+    arena_free(&arena);
 }
 
 static void add_multistep(struct text *out, const struct multistep *formula)
@@ -101,6 +123,9 @@ static void add_description(struct text *out, const struct method *method)
     text_printf(out, "Family:    %s\n", method->family);
     text_printf(out, "Order:     %s%d\n", method->has_variable_order ? "variable, up to " : "",
                 method->order);
+    if (method->tableau && method->tableau->embedded)
+        text_printf(out, "Embedded:  order %d\n",
+                    written_order(method->tableau, method->tableau->embedded));
     text_printf(out, "Steps:     %s\n",
                 method->has_error_estimate ? "adaptive, by its own error estimate"
                 : method->needs_fixed_step ? "fixed (--step)"
@@ -116,11 +141,17 @@ static void add_description(struct text *out, const struct method *method)
 static kutta_status list_methods(const struct request *request, struct notes *notes,
                                  kutta_error *err)
 {
+    const char *name = request->argument;
+    if (name && request->output && is_tableau_path(name) && file_same(name, request->output))
+        return fail_input(err, "-o %s would replace the input %s\nChoose another name.",
+                          request->output, name);
+    struct arena arena = {0};
     const struct method *method = NULL;
-    kutta_status status =
-        request->argument ? registry_find(request->argument, &method, err) : KUTTA_OK;
-    if (status != KUTTA_OK)
+    kutta_status status = name ? method_find(&arena, name, &method, err) : KUTTA_OK;
+    if (status != KUTTA_OK) {
+        arena_free(&arena);
         return status;
+    }
     if (request->argument && !method) {
         method = registry_automatic(false);
         notes_add(notes, "auto is %s, or %s with --step", method->name,
@@ -133,6 +164,7 @@ static kutta_status list_methods(const struct request *request, struct notes *no
         add_list(&text, method, request_table_style(request));
     status = destination_write(request, NULL, &text, err);
     text_free(&text);
+    arena_free(&arena);
     return status;
 }
 
@@ -145,6 +177,7 @@ const struct command methods_command = {
         "its Butcher tableau where there is one. GSL's methods also answer to their name "
         "with the prefix gsl-.",
     .examples = {{"rk4", "The classical method's tableau."},
+                 {"mine.tableau", "The order of a tableau of your own."},
                  {"--format csv", "The list, for a script."}},
     .options = TAKES_OUTPUT | TAKES_FORMAT,
     .formats = TABLE_FORMATS,

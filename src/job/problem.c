@@ -340,6 +340,8 @@ kutta_status problem_load(struct problem *problem, const struct request *request
     if (status == KUTTA_OK && request->form == FORM_PATH)
         status = path_impose(problem, err);
     if (status == KUTTA_OK)
+        status = problem_add_tableaux(problem, notes, err);
+    if (status == KUTTA_OK)
         status = prepare_values(problem, err);
     if (status == KUTTA_OK)
         status = read_settings(problem, sets, err);

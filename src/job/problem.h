@@ -54,6 +54,10 @@ struct methods {
     size_t count;
 };
 
+/* For problem_load(): adds the tableau files among --methods to the module's inputs, and notes the
+ * order of each, which is where a slip in one shows. */
+kutta_status problem_add_tableaux(struct problem *problem, struct notes *notes, kutta_error *err);
+
 /* Those of --methods, or else of `defaults`, which is written the same way. */
 kutta_status problem_methods(struct problem *problem, const char *defaults, struct methods *out,
                              kutta_error *err);

@@ -1,9 +1,38 @@
 /* The options that say how a problem is solved. */
 #include "job/problem.h"
 
-#include "solve/registry.h"
+#include "job/own_method.h"
 
 #include <string.h>
+
+kutta_status problem_add_tableaux(struct problem *problem, struct notes *notes, kutta_error *err)
+{
+    struct arena *arena = &problem->arena;
+    struct module *module = problem->module;
+    const struct words names = words_split(arena, problem->request->methods, ',');
+    struct words inputs = {0};
+    for (size_t i = 0; i < module->input_count; i++)
+        words_add(arena, &inputs, module->inputs[i]);
+    for (size_t i = 0; i < names.count; i++) {
+        if (!is_tableau_path(names.items[i]))
+            continue;
+        const struct method *method;
+        const kutta_status status = method_find(arena, names.items[i], &method, err);
+        if (status != KUTTA_OK)
+            return status;
+        notes_add(notes, "%s has order %d", method->name, method->order);
+        words_add(arena, &inputs, names.items[i]);
+    }
+    module->inputs = inputs.items;
+    module->input_count = inputs.count;
+    return arena->failed ? fail_memory(err) : KUTTA_OK;
+}
+
+/* Results tell methods apart by name. */
+static bool is_same_method(const struct method *a, const struct method *b)
+{
+    return a == b || (a && b && strcmp(a->name, b->name) == 0);
+}
 
 kutta_status problem_methods(struct problem *problem, const char *defaults, struct methods *out,
                              kutta_error *err)
@@ -17,11 +46,12 @@ kutta_status problem_methods(struct problem *problem, const char *defaults, stru
     for (size_t i = 0; i < names.count; i++) {
         if (!*names.items[i])
             return fail_input(err, "--methods: a name is missing in \"%s\"", given);
-        const kutta_status status = registry_find(names.items[i], &out->items[i], err);
+        const kutta_status status =
+            method_find(&problem->arena, names.items[i], &out->items[i], err);
         if (status != KUTTA_OK)
             return status;
         for (size_t j = 0; j < i; j++)
-            if (out->items[j] == out->items[i])
+            if (is_same_method(out->items[j], out->items[i]))
                 return fail_input(err, "--methods: %s is listed twice", names.items[i]);
     }
     return KUTTA_OK;

@@ -1,6 +1,7 @@
 #include "job/results.h"
 
 #include "base/number.h"
+#include "job/own_method.h"
 #include "read/table_file.h"
 #include "report/phrase.h"
 #include "solve/registry.h"
@@ -136,7 +137,7 @@ static const char *before_varied(const char *name, const char *equals)
 static bool is_method(const char *name)
 {
     const struct method *method;
-    return strcmp(name, "exact") == 0 ||
+    return strcmp(name, "exact") == 0 || is_tableau_path(name) ||
            (registry_find(name, &method, NULL) == KUTTA_OK && method != NULL);
 }
 

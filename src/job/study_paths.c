@@ -1,6 +1,8 @@
 /* The files that a study's jobs read and write. */
 #include "job/study_plan.h"
 
+#include "job/own_method.h"
+
 #include <string.h>
 
 static bool names_job(const char *path, const char *name)
@@ -75,6 +77,29 @@ static kutta_status find_input(struct planner *planner, struct item *item, bool 
     return file_exists(beside) ? KUTTA_OK : refuse_missing(planner, item, beside, err);
 }
 
+/* A list of methods may have tableau files among its names. */
+static kutta_status find_tableaux(struct planner *planner, struct item *item, kutta_error *err)
+{
+    struct arena *arena = planner->arena;
+    const struct words names = words_split(arena, item->value, ',');
+    const char *list = "";
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
+        if (is_tableau_path(name)) {
+            struct item file = {.value = name, .place = item->place};
+            const kutta_status status = find_input(planner, &file, false, err);
+            if (status != KUTTA_OK)
+                return status;
+            name = arena_printf(arena, "%s%s", *file.path == '/' ? "" : planner->study->here,
+                                file.path);
+            words_add(arena, &planner->job->inputs, name);
+        }
+        list = arena_printf(arena, "%s%s%s", list, i ? "," : "", name);
+    }
+    item->value = list;
+    return KUTTA_OK;
+}
+
 static kutta_status add_output(struct planner *planner, const char *file, struct place place,
                                kutta_error *err)
 {
@@ -100,6 +125,8 @@ kutta_status paths_find_inputs(struct planner *planner, const struct command *co
         struct item *item = &items.at[i];
         if (!item->option || item->facts.is_input)
             status = find_input(planner, item, takes_name && !item->option, err);
+        else if (strcmp(item->option, "--method") == 0 || strcmp(item->option, "--methods") == 0)
+            status = find_tableaux(planner, item, err);
         if (item->path)
             words_add(planner->arena, &planner->job->inputs, item->path);
         if (!item->option && takes_name && planner->has_unmade_input)

@@ -12,7 +12,7 @@ struct tableau {
 
     /* The weights of a second result, whose gap to the first estimates the error; may be NULL. */
     const double *embedded;
-    int embedded_order;
+    int embedded_order; /* the lower of the two results' orders */
 
     /* Those of a third, of lower order still; may be NULL. With the sizes e and g of the two gaps,
      * the estimate is then e^2 / sqrt(e^2 + g^2/100). */

@@ -3,6 +3,7 @@
 #include "base/suggest.h"
 #include "method/explicit.h"
 #include "method/exponential.h"
+#include "method/extrapolation.h"
 #include "method/gsl.h"
 #include "method/multistep.h"
 #include "method/rosenbrock.h"
@@ -15,6 +16,7 @@ static const struct method *const lists[] = {
     explicit_methods,
     rosenbrock_methods,
     multistep_methods,
+    extrapolation_methods,
     exponential_methods,
     methods_of_gsl,
     NULL,
