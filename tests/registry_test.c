@@ -9,8 +9,8 @@
  * force makes x = cos(t). */
 static const char model[] = "coord x\n"
                             "lagrangian (1 + x^2)*x'^2/2 - x^2/2 - x*cos(t)*cos(2*t)\n"
-                            "x(0.5) = cos(0.5), x'(0.5) = -sin(0.5)\n";
-static const double start = 0.5, length = 4;
+                            "x(0.3) = cos(0.3), x'(0.3) = -sin(0.3)\n";
+static const double start = 0.3, length = 4;
 
 static struct module *load_model(void)
 {
@@ -53,10 +53,12 @@ static double observed_order(const struct module *module, const struct method *m
     for (int steps = 1; steps <= 512; steps *= 2) {
         options.step = length / steps;
         const double fine = largest_error(module, options, direction);
-        if (fine < (isnan(order) ? 1e-15 : 1e-12))
+        if (fine < 1e-12)
             break;
         order = log2(coarse / fine);
         coarse = fine;
+        if (ldexp(fine, -method->order) < 1e-13)
+            break;
     }
     return order;
 }

@@ -102,14 +102,28 @@ static void add_tableau(struct text *out, const struct tableau *tableau)
     arena_free(&arena);
 }
 
+/* Leaves out the zeros at the end. */
+static void add_coefficients(struct table *table, const char *name, const double values[],
+                             size_t count)
+{
+    const size_t row = table->row_count;
+    while (count > 0 && values[count - 1] == 0)
+        count--;
+    table_add_row(table, NULL);
+    table_set_text(table, row, 0, name);
+    for (size_t i = 1; i < table->column_count; i++)
+        table_set_text(table, row, i,
+                       i <= count ? coefficient_text(&table->arena, values[i - 1]) : "");
+}
+
 static void add_multistep(struct text *out, const struct multistep *formula)
 {
     struct table table = {0};
     table_add_column(&table, (struct quantity){.name = "j"});
     for (size_t j = 0; j <= formula->steps; j++)
         table_add_column(&table, (struct quantity){.name = arena_printf(&table.arena, "%zu", j)});
-    add_stage(&table, "alpha", formula->alpha, formula->steps + 1);
-    add_stage(&table, "beta", formula->beta, formula->steps + 1);
+    add_coefficients(&table, "alpha", formula->alpha, formula->steps + 1);
+    add_coefficients(&table, "beta", formula->beta, formula->steps + 1);
     text_add(out, "\nThe sum of alpha[j] y[n+1-j] is h times the sum of beta[j] f[n+1-j]:\n");
     table_write(out, &table, (struct table_style){.format = TABLE_TEXT});
     table_free(&table);
