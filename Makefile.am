@@ -184,6 +184,7 @@ libcore_la_SOURCES += \
 
 # solve
 libcore_la_SOURCES += \
+	src/solve/automatic.c src/solve/automatic.h \
 	src/solve/budget.c src/solve/budget.h \
 	src/solve/diagnose.c src/solve/diagnose.h \
 	src/solve/grid.c src/solve/grid.h \
@@ -192,6 +193,7 @@ libcore_la_SOURCES += \
 	src/solve/registry.c src/solve/registry.h \
 	src/solve/schedule.c src/solve/schedule.h \
 	src/solve/solve.c src/solve/solve.h \
+	src/solve/stiffness.c src/solve/stiffness.h \
 	src/solve/twin.c src/solve/twin.h
 
 # analysis
@@ -360,6 +362,7 @@ tests_api_test_LDADD = libkutta.la $(GSL_LIBS)
 check_PROGRAMS += tests/registry_test
 check_PROGRAMS += tests/multistep_test
 check_PROGRAMS += tests/method_test tests/solve_test
+check_PROGRAMS += tests/stiff_test
 
 # tests of analysis
 check_PROGRAMS += tests/linearize_test tests/closed_form_test
@@ -403,6 +406,10 @@ installcheck-local:
 EXTRA_PROGRAMS = scripts/bench/dynamics scripts/bench/rhs
 scripts_bench_dynamics_LDADD = libcore.la
 scripts_bench_rhs_LDADD = libcore.la
+EXTRA_PROGRAMS += scripts/bench/stiff
+scripts_bench_stiff_SOURCES = \
+	scripts/bench/stiff.c scripts/bench/stiff.h scripts/bench/stiff_problems.c
+scripts_bench_stiff_LDADD = libcore.la
 MOSTLYCLEANFILES += $(EXTRA_PROGRAMS)
 
 .PHONY: bench

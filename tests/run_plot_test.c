@@ -87,7 +87,7 @@ static void three_dampings_by_two_methods_share_a_figure(void)
 
 static void robertson_has_a_logarithmic_time_axis(void)
 {
-    check_status(kutta("run robertson --method bsimp --at 1e-5:1e11:200:log --plot r.svg"), 0);
+    check_status(kutta("run robertson --at 1e-5:1e11:200:log --plot r.svg"), 0);
     const struct table points = points_of("r");
     check(points.row_count == 600, "%zu points", points.row_count);
     check_near(cell(&points, 1, "x") / cell(&points, 0, "x"), pow(10, 16.0 / 199), 1e-12, "ratio");

@@ -276,7 +276,7 @@ static void the_budget_ends_hopeless_runs_only(void)
         if (registry_method(i)->suits_stiff)
             continue;
         const struct solution solution =
-            check_fails(robertson_problem, adaptive(i), "--method bsimp", "too stiff");
+            check_fails(robertson_problem, adaptive(i), "--method rodas5p", "too stiff");
         check(solution.report.work.evaluations < 2000000, "%s is slow to notice",
               registry_method(i)->name);
     }

@@ -185,7 +185,7 @@ enum orbit_end orbit_follow(const struct plane *plane, const struct rests *rests
         .plane = plane, .lines = lines, .site = plane_site(plane, request.start)};
     tracer.frozen.system = (gsl_odeiv2_system){frozen_rates, frozen_jacobian, 2, &tracer};
     draw_to(&tracer, request.start);
-    const enum orbit_end end = start_stepper(&tracer, registry_automatic(false), request.start)
+    const enum orbit_end end = start_stepper(&tracer, registry_for_smooth(), request.start)
                                    ? trace(&tracer, rests, &request)
                                    : ORBIT_STUCK;
     table_add_row(lines, NULL);

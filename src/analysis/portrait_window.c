@@ -2,7 +2,6 @@
 #include "analysis/portrait.h"
 
 #include "analysis/survey.h"
-#include "solve/registry.h"
 
 enum { SCOUT_STEPS = 3000, FEW_RESTS = 9, NEAREST_RESTS = 5 };
 
@@ -36,7 +35,6 @@ struct scout {
     struct window drift;   /* the other orbits over the duration, unless they explode */
 };
 
-/* The solver's steps, by the stiff method if that comes farther. */
 static kutta_status take_steps(const struct module *module, const struct values *values,
                                struct table *steps, double *reached, kutta_error *err)
 {
@@ -46,20 +44,9 @@ static kutta_status take_steps(const struct module *module, const struct values 
     options.times.kind = TIMES_STEPS;
     options.columns = 0;
     struct solve_report run;
-    kutta_status status = solve_as_far_as_possible(module, values, &options, steps, &run, err);
+    const kutta_status status =
+        solve_as_far_as_possible(module, values, &options, steps, &run, err);
     *reached = run.reached;
-    if (status != KUTTA_OK || !run.reason[0])
-        return status;
-    struct table other = {0};
-    options.method = registry_for_stiff();
-    status = solve_as_far_as_possible(module, values, &options, &other, &run, err);
-    if (status == KUTTA_OK && run.reached > *reached) {
-        const struct table shorter = *steps;
-        *steps = other;
-        other = shorter;
-        *reached = run.reached;
-    }
-    table_free(&other);
     return status;
 }
 

@@ -126,8 +126,9 @@ static kutta_status prefer_explicit(const struct module *module, const struct va
     if (fabs(values_to(values) - from) > budget * mean_step(plain, from))
         return KUTTA_OK;
     const kutta_status status =
-        plain->ran_out ? send_scout(module, values, registry_automatic(false), budget, plain, err)
-                       : KUTTA_OK;
+        plain->ran_out
+            ? send_scout(module, values, registry_for_reference(false), budget, plain, err)
+            : KUTTA_OK;
     if (status == KUTTA_OK && !plain->run.reason[0])
         survey->cheapest = plain->run;
     return status;
@@ -144,12 +145,12 @@ kutta_status survey_motion(const struct module *module, const struct values *val
 
     for (size_t i = 0; i < COUNT_OF(budgets); i++) {
         best = &plain;
-        status = send_scout(module, values, registry_automatic(false), budgets[i], &plain, err);
+        status = send_scout(module, values, registry_for_reference(false), budgets[i], &plain, err);
         /* Where an explicit method meets a singularity, an implicit one may step right over it. */
         if (status != KUTTA_OK || (plain.run.reason[0] && !plain.ran_out) ||
             plain.run.work.steps < FEW_STEPS)
             break;
-        status = send_scout(module, values, registry_for_stiff(),
+        status = send_scout(module, values, registry_for_reference(true),
                             floor((double)plain.run.work.steps / STIFF_STEP_COST), &stiff, err);
         if (status != KUTTA_OK)
             break;

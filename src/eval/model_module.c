@@ -25,9 +25,9 @@ struct model_module {
 
 struct binding {
     struct kernel_run runs[PART_COUNT]; /* first, so that the binding is also the run of RATES */
-    const struct jacobian *jacobian;
-    size_t state_count;
-    double jacobian_values[];
+    const struct model_module *owner;
+    double *jacobian_values; /* NULL until the Jacobian is bound */
+    double slots[];
 };
 
 static const struct model_module *self_of(const struct module *module)
@@ -35,11 +35,27 @@ static const struct model_module *self_of(const struct module *module)
     return (const struct model_module *)module;
 }
 
+static kutta_status derive_features(const struct model_module *self, unsigned features,
+                                    kutta_error *err);
+
+static bool bind_jacobian(struct binding *binding)
+{
+    const struct derived *derived = binding->owner->derived;
+    if (derive_features(binding->owner, MODULE_JACOBIAN, NULL) != KUTTA_OK)
+        return false;
+    struct kernel_run *run = &binding->runs[JACOBIAN];
+    if (run->kernel || kernel_run_open(run, derived->kernels[JACOBIAN], binding->slots))
+        binding->jacobian_values = calloc(derived->jacobian.root_count, sizeof(double));
+    return binding->jacobian_values != NULL;
+}
+
 static int evaluate_jacobian(double t, const double y[], double *dfdy, double dfdt[], void *params)
 {
     struct binding *binding = params;
-    const struct jacobian *jacobian = binding->jacobian;
-    const size_t n = binding->state_count;
+    if (!binding->jacobian_values && !bind_jacobian(binding))
+        return GSL_ENOMEM;
+    const struct jacobian *jacobian = &binding->owner->derived->jacobian;
+    const size_t n = binding->owner->module.state_count;
     double *values = binding->jacobian_values;
     kernel_evaluate(t, y, values, &binding->runs[JACOBIAN]);
     memset(dfdy, 0, n * n * sizeof *dfdy);
@@ -78,6 +94,7 @@ static void release_binding(void *params)
     struct binding *binding = params;
     for (size_t part = 0; part < PART_COUNT; part++)
         kernel_run_close(&binding->runs[part]);
+    free(binding->jacobian_values);
     free(binding);
 }
 
@@ -132,12 +149,12 @@ static struct binding *bind_values(const struct model_module *self, const struct
                                    unsigned features)
 {
     const struct derived *derived = self->derived;
-    const size_t count = features & MODULE_JACOBIAN ? derived->jacobian.root_count : 0;
+    const size_t count = values_count(values);
     struct binding *binding = calloc(1, sizeof *binding + count * sizeof(double));
     if (!binding)
         return NULL;
-    binding->jacobian = &derived->jacobian;
-    binding->state_count = self->module.state_count;
+    binding->owner = self;
+    memcpy(binding->slots, values->slots, count * sizeof(double));
     for (enum part part = RATES; part < PART_COUNT; part++) {
         if (is_wanted(part, features) &&
             !kernel_run_open(&binding->runs[part], derived->kernels[part], values->slots)) {
@@ -160,7 +177,7 @@ static kutta_status open_evaluator(const struct module *module, const struct val
     frame_function *native = binding->runs[RATES].native;
     *evaluator = (struct evaluator){
         .system = {.function = native ? native : kernel_evaluate,
-                   .jacobian = features & MODULE_JACOBIAN ? evaluate_jacobian : NULL,
+                   .jacobian = evaluate_jacobian,
                    .dimension = module->state_count,
                    .params = binding},
         .outputs = features & MODULE_OUTPUTS ? evaluate_outputs : NULL,

@@ -4,6 +4,7 @@
 #include "report/phrase.h"
 #include "solve/registry.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum { NOTE_LIMIT = 24 };
@@ -237,6 +238,35 @@ void track_advance(struct track *track, struct curves *curves)
         table_add_row(&curves->kept[track->curve], track->row);
 }
 
+static void tell_of_stiffness(struct curves *curves, const struct solve_report *report)
+{
+    const struct switches *switches = &report->switches;
+    if (switches->first && switches->count >= curves->switches.count)
+        curves->switches = *switches;
+    if (report->was_held_back && !report->reason[0])
+        notes_warn(curves->notes,
+                   "the problem is stiff, which kept the steps of %s short\n"
+                   "--method %s or --method auto would be faster.",
+                   report->method->name, registry_for_stiff()->name);
+    if (switches->count == 0)
+        return;
+    if (curves->problem.point_count > 1) {
+        notes_add(curves->notes, "auto switched from %s to %s where a curve is stiff",
+                  switches->first->name, switches->second->name);
+        return;
+    }
+    char when[NUMBER_SIZE], later[64] = "";
+    number_write(when, switches->first_at, 3);
+    if (switches->count == 2)
+        string_printf(later, sizeof later, ", and later back");
+    else if (switches->count > 2)
+        string_printf(later, sizeof later, ", then back and forth (%" PRIu64 " switches)",
+                      switches->count);
+    notes_add(curves->notes, "the problem is stiff: auto switched from %s to %s at %s = %s%s",
+              switches->first->name, switches->second->name, curves->problem.module->time.name,
+              when, later);
+}
+
 void track_close(struct track *track, struct curves *curves)
 {
     const struct solve_report report = motion_report(&track->motion);
@@ -244,6 +274,7 @@ void track_close(struct track *track, struct curves *curves)
     curves->work.evaluations += report.work.evaluations;
     if (track->motion.twin)
         curves->trust[track->curve] = twin_verdict(track->motion.twin);
+    tell_of_stiffness(curves, &report);
     const char *warning = solve_step_warning(report.method, report.step);
     if (warning)
         notes_warn(curves->notes, "%s %s", report.method->name, warning);

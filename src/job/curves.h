@@ -10,12 +10,13 @@ struct curves {
     size_t count;
     struct columns columns;
     struct notes *notes;
-    const char **method_names; /* for each method, what it came to: never "auto" */
+    const char **method_names; /* for each method; with a fixed step, what auto stands for */
     struct table *kept;        /* NULL, or see curves_keep_rows() */
 
     /* Of the curves that have been closed: */
     struct work work;
-    struct trust *trust; /* for each curve; NULL if they are not checked */
+    struct trust *trust;      /* for each curve; NULL if they are not checked */
+    struct switches switches; /* of the one that switched most */
     size_t failure_count;
     kutta_error failure; /* the last */
 };

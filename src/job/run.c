@@ -6,6 +6,18 @@
 #include <inttypes.h>
 #include <string.h>
 
+/* What auto came to, as "dop853" or "dop853+rodas5p"; any other name as it is. */
+static void add_method(struct text *out, const struct curves *curves, size_t index)
+{
+    const struct switches *switches = &curves->switches;
+    if (curves->methods.items[index] || !switches->first)
+        json_string(out, curves->method_names[index]);
+    else if (switches->second)
+        text_printf(out, "\"%s+%s\"", switches->first->name, switches->second->name);
+    else
+        json_string(out, switches->first->name);
+}
+
 /* What JSON has besides the columns and the rows. The work is that of all the curves together. */
 static void add_summary(struct text *out, const struct curves *curves)
 {
@@ -13,7 +25,7 @@ static void add_summary(struct text *out, const struct curves *curves)
     text_printf(out, "\"method\": %s", has_several ? "[" : "");
     for (size_t i = 0; i < curves->methods.count; i++) {
         text_add(out, i ? ", " : "");
-        json_string(out, curves->method_names[i]);
+        add_method(out, curves, i);
     }
     text_printf(out, "%s,\n  \"steps\": %" PRIu64 ",\n  \"evaluations\": %" PRIu64,
                 has_several ? "]" : "", curves->work.steps, curves->work.evaluations);
@@ -110,8 +122,7 @@ const struct command run_command = {
          {"oscillator --vary zeta=0.1,0.5,1 --wide --columns x", "Three dampings side by side."},
          {"lorenz -o lorenz.csv --plot t.pdf --y x --y z --plot orbit.png --x x --y y --z z",
           "Two stacked panels, and a curve in space."},
-         {"robertson --method bsimp --at 1e-5:1e11:200:log",
-          "A stiff problem over sixteen decades."},
+         {"robertson --at 1e-5:1e11:200:log", "A stiff problem over sixteen decades."},
          {"pendulum --methods rk4,rkf45 --step 0.1 --wide --digits 7 -o t.tex",
           "A LaTeX table of two methods, the exact values and the errors."}},
     .options = TAKES_MODEL | TAKES_END | TAKES_ABOUT | TAKES_SOLVER | TAKES_ROWS | TAKES_EVERY |

@@ -20,7 +20,8 @@ enum module_feature {
 
 /* A module bound to values, with the scratch that evaluating needs: one for each run or thread.
  * Every function takes system.params last and returns GSL_SUCCESS; results may still be NaN. A
- * function that was not asked for may be NULL. */
+ * function that was not asked for may be NULL, except the Jacobian, which is then derived at its
+ * first call. */
 struct evaluator {
     gsl_odeiv2_system system;
     /* They take the rates, so that an output such as x'' follows whichever form is being solved. */

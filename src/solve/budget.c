@@ -1,5 +1,7 @@
 #include "solve/budget.h"
 
+#include "solve/stiffness.h"
+
 #include <math.h>
 
 enum {
@@ -10,58 +12,9 @@ enum {
 };
 
 /* Evaluations times states: a few seconds' work. A stiff run that needs less may finish. */
-static const double affordable_work = 1e9;
+static const double affordable_work = 2e8;
 /* Minutes for the smallest model, and hours for most. */
 static const double hopeless_evaluations = 5e9;
-
-static double largest_size(const double values[], size_t count)
-{
-    double largest = 0;
-    for (size_t i = 0; i < count; i++)
-        largest = fmax(largest, fabs(values[i]));
-    return largest;
-}
-
-/* The Jacobian's spectral radius, by power iteration on differences; 0 if it cannot be had. */
-static double fastest_rate(struct stepper *stepper)
-{
-    enum { SETTLING = 6, MEASURED = 6 };
-    const gsl_odeiv2_system *system = &stepper->setup.evaluator->system;
-    const size_t n = stepper->size;
-    double *rates = stepper->scratch, *moved = rates + n, *image = moved + n;
-    if (system->function(stepper->t, stepper->y, rates, system->params) != GSL_SUCCESS)
-        return 0;
-    const double nudge = 1e-7 * largest_size(stepper->y, n) + stepper->setup.atol;
-    for (size_t i = 0; i < n; i++)
-        image[i] = sin((double)(i * i + 1)); /* irregular, so that it holds every mode */
-    double size = 1, log_growth = 0;
-    for (int round = 0; round < SETTLING + MEASURED; round++) {
-        for (size_t i = 0; i < n; i++)
-            moved[i] = stepper->y[i] + nudge * (image[i] / size);
-        if (system->function(stepper->t, moved, image, system->params) != GSL_SUCCESS)
-            return 0;
-        for (size_t i = 0; i < n; i++)
-            image[i] -= rates[i];
-        size = largest_size(image, n);
-        if (size == 0 || !all_finite(image, n))
-            return 0;
-        if (round >= SETTLING)
-            log_growth += log(size / nudge);
-    }
-    return exp(log_growth / MEASURED);
-}
-
-bool held_back_by_stiffness(struct stepper *stepper)
-{
-    if (stepper->setup.method->suits_stiff)
-        return false;
-    /* A fast oscillation also has long steps for its rate, but there the state moves. */
-    const double noise = 1000 * stepper->setup.atol;
-    for (size_t i = 0; i < stepper->size; i++)
-        if (fabs(stepper->y[i] - stepper->y_before[i]) > 0.05 * fabs(stepper->y[i]) + noise)
-            return false;
-    return fabs(stepper->t - stepper->t_before) * fastest_rate(stepper) > 0.2;
-}
 
 static enum budget_verdict review_pace(struct budget *budget, struct stepper *stepper)
 {
@@ -73,7 +26,10 @@ static enum budget_verdict review_pace(struct budget *budget, struct stepper *st
     budget->reviewed_t = stepper->t;
     budget->reviewed_work = *now;
 
-    const bool is_stiff = work_left > affordable_work && held_back_by_stiffness(stepper);
+    const bool is_held_back = held_back_by_stiffness(stepper);
+    const bool is_stiff = is_held_back && work_left > affordable_work;
+    budget->reviews++;
+    budget->held_back_reviews += is_held_back;
     const bool is_slow = evaluations_left > hopeless_evaluations;
     budget->stiff_reviews = is_stiff ? budget->stiff_reviews + 1 : 0;
     budget->slow_reviews = is_slow ? budget->slow_reviews + 1 : 0;
@@ -104,4 +60,10 @@ enum budget_verdict budget_check(struct budget *budget, struct stepper *stepper)
     const uint64_t since = stepper->work.evaluations - budget->reviewed_work.evaluations;
     return is_default && since >= EVALUATIONS_PER_REVIEW ? review_pace(budget, stepper)
                                                          : BUDGET_GO_ON;
+}
+
+bool budget_went_on_stiffness(const struct budget *budget)
+{
+    return budget->held_back_reviews >= STIFF_REVIEWS &&
+           budget->held_back_reviews > budget->reviews / 2;
 }

@@ -21,14 +21,14 @@ struct budget {
 
     double reviewed_t;
     struct work reviewed_work;
+    uint64_t reviews, held_back_reviews;
     unsigned stiff_reviews, slow_reviews, cornered_steps; /* each in a row */
 };
 
 /* Call it before each step. */
 enum budget_verdict budget_check(struct budget *budget, struct stepper *stepper);
 
-/* Whether stability, rather than accuracy, limited the last step of a method that does not suit
- * stiff problems. It uses the stepper's scratch. */
-bool held_back_by_stiffness(struct stepper *stepper);
+/* Whether most of a long run's work was due to stiffness that its method does not suit. */
+bool budget_went_on_stiffness(const struct budget *budget);
 
 #endif

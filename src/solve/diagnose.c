@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "solve/registry.h"
+#include "solve/stiffness.h"
 
 /* No sound model comes near this, and one more step from it overflows. */
 static const double enormous = 1e100;
@@ -144,8 +145,31 @@ static kutta_status underflow(struct failed_run run, kutta_error *err)
                 run.report->method->name);
 }
 
+static bool is_unstable_by_stiffness(struct failed_run run)
+{
+    if (run.stepper->setup.is_adaptive)
+        return false;
+    const double from = values_from(run.values);
+    const double heading = run.stepper->t != from ? run.stepper->t : run.stepper->fault_t;
+    return undone_by_stiffness(run.stepper, from, values_start(run.values),
+                               copysign(run.report->step, heading - from));
+}
+
+static kutta_status unstable(struct failed_run run, kutta_error *err)
+{
+    give_reason(run, "unstable: too stiff");
+    return fail(
+        err,
+        "%s is unstable at --step %s and blows up near %s: the problem is stiff\n"
+        "Use an implicit method, such as --method %s without --step, or a far smaller step.",
+        run.report->method->name, number_text(run.report->step).chars,
+        moment(run, run.stepper->t, 7).chars, registry_for_stiff()->name);
+}
+
 kutta_status diagnose_step(struct failed_run run, enum step_result result, kutta_error *err)
 {
+    if (is_unstable_by_stiffness(run))
+        return unstable(run, err);
     if (result == STEP_REFUSED)
         return refused(run, err);
     const size_t runaway = runaway_state(run, result);
@@ -178,7 +202,8 @@ kutta_status diagnose_budget(struct failed_run run, const struct budget *budget,
         give_reason(run, "too stiff");
         return fail(err,
                     "%s: the problem is stiff\n"
-                    "Use an implicit method, such as --method %s, or raise --max-steps.",
+                    "Use an implicit method, such as --method %s, or leave the choice to "
+                    "--method auto.",
                     what, registry_for_stiff()->name);
     }
     give_reason(run, "too many steps");

@@ -7,6 +7,7 @@
 #include "method/gsl.h"
 #include "method/multistep.h"
 #include "method/rosenbrock.h"
+#include "solve/automatic.h"
 
 #include <string.h>
 
@@ -92,10 +93,20 @@ kutta_status registry_find(const char *name, const struct method **out, kutta_er
 
 const struct method *registry_automatic(bool has_fixed_step)
 {
-    return find(has_fixed_step ? "rk4" : "rk8pd");
+    return has_fixed_step ? find("rk4") : &automatic_method;
+}
+
+const struct method *registry_for_smooth(void)
+{
+    return find("dop853");
 }
 
 const struct method *registry_for_stiff(void)
 {
-    return find("bsimp");
+    return find("rodas5p");
+}
+
+const struct method *registry_for_reference(bool is_stiff)
+{
+    return find(is_stiff ? "bsimp" : "rk8pd");
 }

@@ -15,7 +15,11 @@ kutta_status registry_find(const char *name, const struct method **out, kutta_er
 /* What "auto" stands for. */
 const struct method *registry_automatic(bool has_fixed_step);
 
-/* The method to recommend for a stiff problem. */
+/* The methods to recommend, between which auto switches. */
+const struct method *registry_for_smooth(void);
 const struct method *registry_for_stiff(void);
+
+/* The method that comes nearest to the limit of double precision. */
+const struct method *registry_for_reference(bool is_stiff);
 
 #endif

@@ -160,6 +160,8 @@ struct solve_report run_report(const struct run *run)
 {
     struct solve_report report = run->report;
     report.work = run->stepper->work;
+    report.switches = automatic_switches(run->stepper);
+    report.was_held_back = budget_went_on_stiffness(&run->budget);
     report.reached = run->stepper->t;
     return report;
 }

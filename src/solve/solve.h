@@ -4,6 +4,7 @@
 
 #include "base/table.h"
 #include "method/method.h"
+#include "solve/automatic.h"
 #include "solve/schedule.h"
 
 #include <math.h>
@@ -38,8 +39,10 @@ struct solve_report {
     double step;       /* NAN unless fixed */
     double rtol, atol; /* NAN if fixed */
     struct work work;
-    double reached;  /* the time of the last good step */
-    char reason[96]; /* why it failed, short enough for a table's cell; "" if it has not */
+    struct switches switches;
+    bool was_held_back; /* by stiffness, for most of a long run */
+    double reached;     /* the time of the last good step */
+    char reason[96];    /* why it failed, short enough for a table's cell; "" if it has not */
     /* The first output that was not finite in a row, or NULL. The run goes on, so warn of it. */
     const char *undefined_column;
     double undefined_at;

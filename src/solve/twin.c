@@ -1,7 +1,6 @@
 #include "solve/twin.h"
 
 #include "base/number.h"
-#include "solve/registry.h"
 
 #include <float.h>
 #include <stdlib.h>
@@ -58,7 +57,6 @@ static struct solve_options twin_options(struct solve_report checked, const stru
         scale = fmax(scale, fabs(values_start(values)[i]));
 
     struct solve_options options = solve_defaults();
-    options.method = checked.method->suits_stiff ? registry_for_stiff() : NULL;
     options.rtol = fmax(fmin(rtol / 1000, 1e-11), fmax(fmin(rtol / 10, 1e-14), DBL_EPSILON));
     options.atol = fmin(atol / 1000, options.rtol * (scale > 0 ? scale : 1) / 100);
     options.columns = 0;

@@ -1,0 +1,205 @@
+/* The fastest rate only suggests a switch. The other method then tries one step, long enough to pay
+ * for itself, and takes over if that meets the tolerance. A failed trial leaves no trace in the
+ * solution, and doubles the wait for the next. Costs are operation counts, never times. */
+#include "solve/automatic.h"
+
+#include "solve/registry.h"
+#include "solve/stiffness.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum side { EXPLICIT, IMPLICIT };
+
+enum {
+    SHORTEST_WAIT = 4, /* steps between reviews */
+    LONGEST_CALM_WAIT = 64,
+    FEW_STEPS = 100, /* so near the end, stiffness is not worth a switch */
+};
+
+/* The explicit method is stable up to this product of step and rate. */
+static const double stability_limit = 6;
+/* How much cheaper the other method must be, so that the two do not take turns. */
+static const double margin = 1.5;
+
+struct workspace {
+    struct stepper *steppers[2];
+    enum side side;         /* which took the last step */
+    double cost_ratio;      /* of an implicit step to an explicit one */
+    double suspect_product; /* of step and rate, which accuracy alone would not allow */
+    uint64_t wait, next_review;
+    struct switches switches;
+};
+
+/* Twelve evaluations of some 20 operations a state, against eight with their solutions and a
+ * decomposition. */
+static double cost_ratio(size_t size)
+{
+    const double n = (double)size, evaluation = 20 * n;
+    return (10 * evaluation + 10 * n * n + n * n * n / 10) / (12 * evaluation);
+}
+
+static struct stepper *new_part(const struct stepper *whole, const struct method *method)
+{
+    struct stepper_setup setup = whole->setup;
+    setup.method = method;
+    return stepper_new(setup);
+}
+
+static bool open_workspace(struct stepper *stepper)
+{
+    struct workspace *own = calloc(1, sizeof *own);
+    stepper->own = own;
+    if (!own)
+        return false;
+    own->switches.first = registry_for_smooth();
+    own->steppers[EXPLICIT] = new_part(stepper, own->switches.first);
+    own->cost_ratio = cost_ratio(stepper->size);
+    own->suspect_product = fmin(stability_limit / 2, 16 * pow(stepper->setup.rtol + 1e-14, 0.125));
+    own->wait = SHORTEST_WAIT;
+    /* A trial should not cost more than all the steps before it. */
+    own->next_review = SHORTEST_WAIT + (uint64_t)own->cost_ratio;
+    return own->steppers[EXPLICIT] != NULL;
+}
+
+static void close_workspace(void *workspace)
+{
+    struct workspace *own = workspace;
+    if (own) {
+        stepper_free(own->steppers[EXPLICIT]);
+        stepper_free(own->steppers[IMPLICIT]);
+    }
+    free(own);
+}
+
+/* The caller evaluates the equations there too, and reports any fault. */
+static void restart(struct stepper *stepper)
+{
+    const struct workspace *own = stepper->own;
+    stepper_restart(own->steppers[own->side], stepper->t, stepper->y);
+}
+
+static void pass_on_fault(struct stepper *whole, const struct stepper *part)
+{
+    whole->has_fault = part->has_fault;
+    if (!part->has_fault)
+        return;
+    whole->fault_code = part->fault_code;
+    whole->fault_t = part->fault_t;
+    memcpy(whole->fault_y, part->fault_y, whole->size * sizeof *part->fault_y);
+}
+
+static enum step_result step_part(struct stepper *whole, struct stepper *part, double h,
+                                  double limit)
+{
+    const struct work before = part->work;
+    part->h = h;
+    const enum step_result result = stepper_step(part, limit);
+    whole->work.rejections += part->work.rejections - before.rejections;
+    whole->work.evaluations += part->work.evaluations - before.evaluations;
+    whole->work.jacobians += part->work.jacobians - before.jacobians;
+    return result;
+}
+
+/* Lets the idle method try a step of size h, and hands over if it gets at least `least` far. */
+static bool try_other(struct stepper *stepper, double h, double least, double limit)
+{
+    struct workspace *own = stepper->own;
+    const enum side side = own->side == EXPLICIT ? IMPLICIT : EXPLICIT;
+    if (!own->steppers[side] && stepper->setup.evaluator->system.jacobian)
+        own->steppers[side] = new_part(stepper, registry_for_stiff());
+    struct stepper *other = own->steppers[side];
+    if (!other || stepper_restart(other, stepper->t, stepper->y) != STEP_TAKEN ||
+        step_part(stepper, other, h, limit) != STEP_TAKEN || fabs(other->t - stepper->t) < least)
+        return false;
+    own->side = side;
+    if (own->switches.count++ == 0) {
+        own->switches.second = other->setup.method;
+        own->switches.first_at = stepper->t;
+    }
+    return true;
+}
+
+/* The step at which the other method would be the cheaper one; 0 if it is not worth a trial. */
+static double paying_step(struct stepper *stepper, double limit)
+{
+    const struct workspace *own = stepper->own;
+    const double h = fabs(stepper->h);
+    if (own->side == IMPLICIT) {
+        const double paying = margin * h / own->cost_ratio;
+        return paying * fastest_rate(stepper) < stability_limit / 2 ? paying : 0;
+    }
+    if (fabs(limit - stepper->t) < h * (FEW_STEPS + 10 * own->cost_ratio))
+        return 0;
+    return h * fastest_rate(stepper) < own->suspect_product ? 0 : margin * h * own->cost_ratio;
+}
+
+/* True if the other method has taken over, and the step with it. */
+static bool review(struct stepper *stepper, double limit)
+{
+    struct workspace *own = stepper->own;
+    const double paying = paying_step(stepper, limit);
+    const bool has_switched = paying > 0 && try_other(stepper, paying, 0.9 * paying, limit);
+    if (has_switched)
+        own->wait = SHORTEST_WAIT;
+    else if (paying > 0)
+        own->wait += own->wait / 2 + (own->side == EXPLICIT ? (uint64_t)own->cost_ratio : 0);
+    else
+        own->wait = 2 * own->wait < LONGEST_CALM_WAIT ? 2 * own->wait : LONGEST_CALM_WAIT;
+    own->next_review = stepper->work.steps + own->wait;
+    return has_switched;
+}
+
+static enum step_result adapt(struct stepper *stepper, double limit, double *t_next)
+{
+    struct workspace *own = stepper->own;
+    if (stepper->work.steps < own->next_review || !review(stepper, limit)) {
+        const enum step_result result =
+            step_part(stepper, own->steppers[own->side], stepper->h, limit);
+        /* The explicit method needs neither a Jacobian nor regular matrices. */
+        if (result != STEP_TAKEN &&
+            (own->side == EXPLICIT || !try_other(stepper, stepper->h, 0, limit))) {
+            pass_on_fault(stepper, own->steppers[own->side]);
+            return result;
+        }
+    }
+    const struct stepper *part = own->steppers[own->side];
+    pass_on_fault(stepper, part);
+    memcpy(stepper->y_next, part->y, stepper->size * sizeof *part->y);
+    stepper->h = part->h;
+    *t_next = part->t;
+    return STEP_TAKEN;
+}
+
+static enum step_result state_at(struct stepper *stepper, double t, double out[])
+{
+    const struct workspace *own = stepper->own;
+    const enum step_result result = stepper_state_at(own->steppers[own->side], t, out);
+    if (result != STEP_TAKEN)
+        pass_on_fault(stepper, own->steppers[own->side]);
+    return result;
+}
+
+static const struct stepper_ops ops = {.open = open_workspace,
+                                       .close = close_workspace,
+                                       .adapt = adapt,
+                                       .state_at = state_at,
+                                       .restart = restart};
+
+const struct method automatic_method = {
+    .name = "auto",
+    .family = "switching",
+    .summary = "an explicit method, and an implicit one wherever the problem is stiff",
+    .order = 8,
+    .has_error_estimate = true,
+    .suits_stiff = true,
+    .ops = &ops,
+};
+
+struct switches automatic_switches(const struct stepper *stepper)
+{
+    return stepper->setup.method == &automatic_method
+               ? ((const struct workspace *)stepper->own)->switches
+               : (struct switches){0};
+}
