@@ -63,6 +63,15 @@ static uint64_t scale(uint64_t x, uint128 factor, int shift)
     return (uint64_t)(high << (64 - shift)) | kept | (kept << shift != (uint64_t)low);
 }
 
+/* Up to 5^55. */
+static uint128 power_of_five(int exponent)
+{
+    static const uint64_t ones[] = {1, 5, 25, 125, 625, 3125, 15625, 78125};
+    static const uint64_t eights[] = {1, 390625, 152587890625, 59604644775390625};
+    const int eighths = exponent / 8;
+    return (uint128)eights[eighths / 2] * eights[eighths - eighths / 2] * ones[exponent % 8];
+}
+
 /* Giulietti's Schubfach method, in exact arithmetic for the range where 5^k fits 128 bits. */
 static struct decimal shortest(double magnitude)
 {
@@ -78,10 +87,7 @@ static struct decimal shortest(double magnitude)
     const double log_spacing =
         binary_exponent * 0.30102999566398120 - (narrow_below ? 0.12493873660829995 : 0);
     const int k = 1 + (int)-log_spacing;
-    uint128 factor = 1, square = 5;
-    for (int rest = k; rest; rest /= 2, square *= square)
-        if (rest % 2)
-            factor *= square;
+    const uint128 factor = power_of_five(k);
 
     /* Four times the value and the ends of its rounding interval, in units of 10^-k. */
     const int shift = -binary_exponent - k;

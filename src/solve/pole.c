@@ -27,9 +27,8 @@ kutta_status pole_check_row(struct failed_run run, double t, const double y[], d
     if (!stepper->setup.is_adaptive || fabs(t - from) <= *cleared)
         return KUTTA_OK;
     /* How far the errors so far may have shifted the solution in time. */
-    const double doubt =
-        fmin((10 + 0.1 * (double)stepper->work.steps) * (stepper->setup.rtol + 1e-15), 1e-3);
-    const double shift = doubt * (t - from);
+    const double doubt = (10 + 0.1 * (double)stepper->work.steps) * (stepper->setup.rtol + 1e-15);
+    const double shift = (doubt < 1e-3 ? doubt : 1e-3) * (t - from);
     /* Near a pole the steps are shorter than the distance to it, and the state soars. */
     const size_t n = stepper->size;
     if (fabs(stepper->t - stepper->t_before) >= fabs(shift) ||

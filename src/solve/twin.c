@@ -44,21 +44,22 @@ struct twin {
     struct trust trust;
 };
 
-/* Many methods are far better than their tolerance, and a fixed step may be as good as any, so the
- * twin is tight even when the run is loose. */
-static struct solve_options twin_options(struct solve_report checked, const struct values *values,
-                                         size_t state_count)
+/* The twin is solved by auto. Other methods may be far better than their tolerance, so they need a
+ * wider margin, and a fixed step may be as good as any. */
+static struct solve_options twin_options(struct solve_report checked, bool is_auto,
+                                         const struct values *values, size_t state_count)
 {
     const bool is_fixed = checked.stepping == STEPPING_FIXED;
     const double rtol = is_fixed ? SOLVE_DEFAULT_RTOL : checked.rtol > 0 ? checked.rtol : 1e-12;
     const double atol = is_fixed ? SOLVE_DEFAULT_ATOL : checked.atol;
+    const double margin = is_auto && !is_fixed ? 100 : 1000;
     double scale = 0;
     for (size_t i = 0; i < state_count; i++)
         scale = fmax(scale, fabs(values_start(values)[i]));
 
     struct solve_options options = solve_defaults();
-    options.rtol = fmax(fmin(rtol / 1000, 1e-11), fmax(fmin(rtol / 10, 1e-14), DBL_EPSILON));
-    options.atol = fmin(atol / 1000, options.rtol * (scale > 0 ? scale : 1) / 100);
+    options.rtol = fmax(fmin(rtol / margin, 1e-11), fmax(fmin(rtol / 10, 1e-14), DBL_EPSILON));
+    options.atol = fmin(atol / margin, options.rtol * (scale > 0 ? scale : 1) / 100);
     options.columns = 0;
     return options;
 }
@@ -161,7 +162,7 @@ void twin_check_row(struct twin *twin, const double row[])
 }
 
 static kutta_status prepare(struct twin *twin, struct run *run, const struct values *values,
-                            struct output_times times, kutta_error *err)
+                            const struct solve_options *given, kutta_error *err)
 {
     const size_t n = twin->module->state_count;
     twin->tallies = ARENA_NEW(&twin->arena, struct tally, n);
@@ -176,8 +177,8 @@ static kutta_status prepare(struct twin *twin, struct run *run, const struct val
     const struct solve_report checked = run_report(run);
     twin->trust = (struct trust){
         .error = NAN, .until = NAN, .is_rough = checked.rtol > 0 && checked.rtol < rough_below};
-    struct solve_options options = twin_options(checked, values, n);
-    options.times = times;
+    struct solve_options options = twin_options(checked, !given->method, values, n);
+    options.times = given->times;
     options.longest_step =
         fmax(fabs(twin->span) / FEWEST_STEPS, grid_finest_spacing(twin->checked, run_end(run)));
     const kutta_status status = run_open(twin->module, values, &options, &twin->run, err);
@@ -196,7 +197,7 @@ kutta_status twin_open(struct run *run, const struct module *module, const struc
     if (!twin)
         return fail_memory(err);
     twin->module = module;
-    const kutta_status status = prepare(twin, run, values, options->times, err);
+    const kutta_status status = prepare(twin, run, values, options, err);
     if (status == KUTTA_OK)
         *out = twin;
     else
