@@ -199,7 +199,9 @@ libcore_la_SOURCES += \
 # analysis
 libcore_la_SOURCES += \
 	src/analysis/closed_form.c src/analysis/closed_form.h \
+	src/analysis/amplifier.c src/analysis/amplifier.h \
 	src/analysis/compare.c src/analysis/compare.h \
+	src/analysis/eigenpath.c src/analysis/eigenpath.h \
 	src/analysis/equilibrium.c src/analysis/equilibrium.h \
 	src/analysis/exponential.c src/analysis/exponential.h \
 	src/analysis/forcing.c src/analysis/forcing.h \
@@ -218,6 +220,7 @@ libcore_la_SOURCES += \
 	src/analysis/settle.c src/analysis/settle.h \
 	src/analysis/signal.c src/analysis/signal.h \
 	src/analysis/spectrum.c src/analysis/spectrum.h \
+	src/analysis/stability.c src/analysis/stability.h \
 	src/analysis/steady.c src/analysis/steady.h \
 	src/analysis/survey.c src/analysis/survey.h
 
@@ -227,6 +230,7 @@ libcore_la_SOURCES += \
 	src/analysis/plane.c src/analysis/plane.h \
 	src/analysis/portrait.c src/analysis/portrait.h \
 	src/analysis/portrait_window.c \
+	src/analysis/region.c src/analysis/region.h \
 	src/analysis/rests.c src/analysis/rests.h
 
 lib_LTLIBRARIES = libkutta.la
@@ -269,6 +273,7 @@ libcommands_la_SOURCES += \
 
 # job
 libcommands_la_SOURCES += \
+	src/job/account.c src/job/account.h \
 	src/job/chart.c src/job/chart.h \
 	src/job/columns.c src/job/columns.h \
 	src/job/commands.c \
@@ -309,6 +314,9 @@ libcommands_la_SOURCES += \
 libcommands_la_SOURCES += src/job/animate.c src/job/poses.c src/job/poses.h
 
 libcommands_la_SOURCES += \
+	src/job/stability.c src/job/stability.h \
+	src/job/stability_figures.c \
+	src/job/stability_findings.c \
 	src/job/study.c src/job/study.h \
 	src/job/study_file.c \
 	src/job/study_items.c \
@@ -379,6 +387,7 @@ check_PROGRAMS += tests/trust_test
 check_PROGRAMS += tests/table_test
 check_PROGRAMS += tests/compare_test
 check_PROGRAMS += tests/show_test
+check_PROGRAMS += tests/stability_test
 check_PROGRAMS += tests/plot_files_test
 check_PROGRAMS += tests/study_test
 check_PROGRAMS += tests/field_test

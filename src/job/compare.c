@@ -1,22 +1,11 @@
 /* kutta compare: analytic, linearized and nonlinear results under several methods. */
 #include "job/compare.h"
 
-#include "base/number.h"
-#include "job/destination.h"
-#include "job/problem.h"
-
-#include <string.h>
+#include "job/account.h"
 
 #define DEFAULT_METHODS "rk4,gsl-rk4,rkf45,rk8pd,bsimp"
 
-enum { TABLE_DIGITS = 2, FORMULAS_SHOWN = 6, VALUES_SHOWN = 24 };
-
-/* What is said both on the page and on standard output. */
-struct account {
-    struct words findings, yardsticks;
-    struct table summary;
-    const char *title, *folder;
-};
+enum { TABLE_DIGITS = 2, FORMULAS_SHOWN = 6 };
 
 static kutta_status read_options(struct problem *problem, struct compare_options *options,
                                  struct notes *notes, kutta_error *err)
@@ -48,36 +37,6 @@ static kutta_status read_options(struct problem *problem, struct compare_options
     return KUTTA_OK;
 }
 
-static const char *list_values(struct arena *arena, const struct quantity quantities[],
-                               const double values[], size_t count)
-{
-    const char *list = count ? "" : "none";
-    for (size_t i = 0; i < count && i < VALUES_SHOWN; i++)
-        list = arena_printf(arena, "%s%s" SYMBOL("%s") " = %s", list, i ? ", " : "",
-                            quantities[i].name, compare_amount(arena, values[i], 0, quantities[i]));
-    if (count > VALUES_SHOWN)
-        list = arena_printf(arena, "%s and %zu more", list, count - VALUES_SHOWN);
-    return list;
-}
-
-static void add_settings(struct report *report, struct problem *problem,
-                         const struct comparison *comparison)
-{
-    struct arena *arena = &problem->arena;
-    const struct module *module = problem->module;
-    const struct values *values = &problem->values;
-    report_setting(report, "Parameters",
-                   list_values(arena, module->parameters, values->slots, module->parameter_count));
-    report_setting(report, "Start",
-                   list_values(arena, module->states, values_start(values), module->state_count));
-    report_setting(report, "Span",
-                   arena_printf(arena, "%s to %s", number_text(values_from(values)).chars,
-                                compare_amount(arena, values_to(values), 0, module->time)));
-    report_setting(report, "Rows",
-                   arena_printf(arena, "%zu, %s spaced", comparison->times.count,
-                                comparison->has_log_time ? "logarithmically" : "evenly"));
-}
-
 static void add_closed_form(struct report *report, struct arena *arena,
                             const struct comparison *comparison)
 {
@@ -99,16 +58,13 @@ static kutta_status write_report(struct report *report, struct problem *problem,
                                  kutta_error *err)
 {
     struct arena *arena = &problem->arena;
-    for (size_t i = 0; i < account->findings.count; i++)
-        report_finding(report, account->findings.items[i]);
-
     report_heading(report, "The motion");
     add_closed_form(report, arena, comparison);
     compare_draw_motions(report, arena, comparison);
 
     report_heading(report, "The methods");
-    for (size_t i = 0; i < account->yardsticks.count; i++)
-        report_paragraph(report, account->yardsticks.items[i]);
+    for (size_t i = 0; i < account->remarks.count; i++)
+        report_paragraph(report, account->remarks.items[i]);
     report_table(report, "summary", &account->summary, TABLE_DIGITS,
                  comparison->linear.has_relative_errors
                      ? "Each method's largest error, and its work."
@@ -116,72 +72,28 @@ static kutta_status write_report(struct report *report, struct problem *problem,
     compare_draw_errors(report, arena, comparison);
 
     compare_add_data(report, arena, comparison);
-    add_settings(report, problem, comparison);
-    if (arena->failed || account->summary.arena.failed)
-        return fail_memory(err);
-    return report_finish(report, err);
-}
-
-static void add_sentence(struct text *out, const char *lead, const char *phrase)
-{
-    struct text plain = {0};
-    phrase_plain(&plain, phrase);
-    text_add(out, lead);
-    text_add_wrapped(out, text_string(&plain), (int)strlen(lead));
-    out->failed |= plain.failed;
-    text_free(&plain);
-}
-
-static kutta_status print_account(const struct account *account, kutta_error *err)
-{
-    struct text out = {0};
-    text_printf(&out, "%s\n\n", account->title);
-    for (size_t i = 0; i < account->findings.count; i++)
-        add_sentence(&out, "- ", account->findings.items[i]);
-    text_add_char(&out, '\n');
-    table_write(&out, &account->summary,
-                (struct table_style){.format = TABLE_TEXT, .digits = TABLE_DIGITS});
-    text_add_char(&out, '\n');
-    for (size_t i = 0; i < account->yardsticks.count; i++)
-        add_sentence(&out, "", account->yardsticks.items[i]);
-    text_printf(&out, "\nReport: %s%sindex.html\n", account->folder,
-                string_ends_with(account->folder, "/") ? "" : "/");
-
-    const struct request to_standard_output = {0};
-    const kutta_status status = destination_write(&to_standard_output, NULL, &out, err);
-    text_free(&out);
-    return status;
+    account_add_settings(report, problem);
+    report_setting(report, "Rows",
+                   arena_printf(arena, "%zu, %s spaced", comparison->times.count,
+                                comparison->has_log_time ? "logarithmically" : "evenly"));
+    return account_finish(account, problem, report, err);
 }
 
 static kutta_status present(struct problem *problem, const struct comparison *comparison,
                             struct notes *notes, kutta_error *err)
 {
     struct arena *arena = &problem->arena;
-    const struct module *module = problem->module;
-    const char *folder = problem->request->output;
-    struct account account = {
-        .findings = compare_findings(arena, comparison),
-        .yardsticks = compare_yardsticks(arena, comparison),
-        .title = module->title ? module->title : module->name,
-        .folder = folder ? folder : arena_printf(arena, "kutta-out/%s-compare", module->name)};
+    struct account account = {.findings = compare_findings(arena, comparison),
+                              .remarks = compare_yardsticks(arena, comparison),
+                              .digits = TABLE_DIGITS};
     if (arena->failed)
         return fail_memory(err);
     compare_summary(comparison, &account.summary);
-
-    const struct report_header header = {.folder = account.folder,
-                                         .title = account.title,
-                                         .subtitle = "Forms and methods compared",
-                                         .command = problem->request->command_line,
-                                         .version = program_version,
-                                         .inputs = module->inputs,
-                                         .input_count = module->input_count,
-                                         .notes = notes};
-    struct report *report;
-    kutta_status status = report_open(&report, &header, err);
+    struct report *report = NULL;
+    kutta_status status =
+        account_open(&account, problem, "Forms and methods compared", notes, &report, err);
     if (status == KUTTA_OK)
         status = write_report(report, problem, comparison, &account, err);
-    if (status == KUTTA_OK)
-        status = print_account(&account, err);
     report_free(report);
     table_free(&account.summary);
     return status;
@@ -190,12 +102,12 @@ static kutta_status present(struct problem *problem, const struct comparison *co
 static kutta_status run_compare(const struct request *request, struct notes *notes,
                                 kutta_error *err)
 {
-    struct problem problem;
+    struct problem problem = {0};
     struct compare_options options;
     struct comparison comparison = {0};
-    if (request->output && strcmp(request->output, "-") == 0)
-        return fail_input(err, "-o: a report is a folder, so it cannot go to standard output");
-    kutta_status status = problem_load(&problem, request, notes, err);
+    kutta_status status = account_check(request, err);
+    if (status == KUTTA_OK)
+        status = problem_load(&problem, request, notes, err);
     if (status == KUTTA_OK)
         status = problem_check_solvable(&problem, err);
     if (status == KUTTA_OK)
