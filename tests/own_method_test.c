@@ -33,6 +33,7 @@ static void the_order_comes_from_the_conditions(void)
         {three_eighths, 4},
         {"0,0,0\r\n1,1,0\r\n---\r\n,0.5,0.5\r\n", 2},
         {"0 |\n2/3 | 2 / 3\n|\n| 1/4 & 3/4", 2},
+        {"0 │\n1/2 │ 1/2\n1 │ −1 2\n───┼───\n │ 1/6 2/3 1/6", 3},
         /* Simpson's weights, but a wrong last stage. */
         {"0 |\n1/2 | 1/2\n1 | 0 1\n| 1/6 2/3 1/6", 2},
         /* Ralston (1962), as printed. */

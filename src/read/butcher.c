@@ -142,13 +142,35 @@ static kutta_status check_shape(const struct butcher_array *array, const struct 
     return KUTTA_OK;
 }
 
+/* Reads the file with its typeset signs made plain, each still in its column. */
+static kutta_status read_plain(struct arena *arena, const char *path, const struct source **out,
+                               kutta_error *err)
+{
+    static const char *const signs[][2] = {{"│", "|"}, {"−", "-"}, {"–", "-"}, {"\u00a0", " "}};
+    kutta_status status = source_read(arena, path, out, err);
+    if (status != KUTTA_OK)
+        return status;
+    struct text plain = {0};
+    for (const char *at = (*out)->text; *at;) {
+        size_t i = 0;
+        while (i < COUNT_OF(signs) && strncmp(at, signs[i][0], strlen(signs[i][0])) != 0)
+            i++;
+        text_add_bytes(&plain, i < COUNT_OF(signs) ? signs[i][1] : at, 1);
+        at += i < COUNT_OF(signs) ? strlen(signs[i][0]) : 1;
+    }
+    status = plain.failed ? fail_memory(err)
+                          : source_copy(arena, path, text_string(&plain), plain.length, out, err);
+    text_free(&plain);
+    return status;
+}
+
 kutta_status butcher_read(struct arena *arena, const char *path, struct butcher_array *out,
                           kutta_error *err)
 {
     *out = (struct butcher_array){
         .rows = ARENA_NEW(arena, struct butcher_row, BUTCHER_STAGE_LIMIT + 2)};
     const struct source *source = NULL;
-    kutta_status status = out->rows ? source_read(arena, path, &source, err) : fail_memory(err);
+    kutta_status status = out->rows ? read_plain(arena, path, &source, err) : fail_memory(err);
     bool is_below_rule = false;
     for (size_t at = 0; status == KUTTA_OK && at < source->length;) {
         const char *text = source->text + at;
