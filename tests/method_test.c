@@ -45,6 +45,23 @@ static double wave(double t)
     return tan(sin(t) / 2);
 }
 
+static void the_highest_orders_show_in_long_steps(void)
+{
+    static const char *const names[] = {"bsimp", "bulirsch-stoer"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        struct solve_options options = options_for(names[i]);
+        double errors[2];
+        for (size_t k = 0; k < COUNT_OF(errors); k++) {
+            options.step = (i ? 4.0 : 2.0) / (double)(k + 1);
+            const struct solution solution =
+                problem_solve((struct problem){.rates = wave_rates, .size = 1, .to = 12}, options);
+            errors[k] = largest_error(&solution, wave);
+        }
+        const double seen = log2(errors[0] / errors[1]);
+        check(seen > options.method->order - 0.5, "%s: order %.2f", names[i], seen);
+    }
+}
+
 /* Rows between the steps cost nothing. */
 static void dopri5_has_dense_output(void)
 {
@@ -212,6 +229,7 @@ int main(void)
 {
     const struct test tests[] = {
         TEST(methods_are_found_by_name_and_alias),
+        TEST(the_highest_orders_show_in_long_steps),
         TEST(dopri5_has_dense_output),
         TEST(gsl_steppers_agree_with_gsl_driver),
         TEST(the_double_pendulum_matches_its_reference),

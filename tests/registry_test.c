@@ -68,10 +68,11 @@ static void halving_the_step_shows_the_order(void)
     struct module *module = load_model();
     for (size_t i = 0; i < registry_count(); i++) {
         const struct method *method = registry_method(i);
-        if (!method->ops || method->has_variable_order)
+        /* Above order 8, no two steps here are both short enough and clear of rounding errors. */
+        if (!method->ops || method->has_variable_order || method->order > 8)
             continue;
         /* High orders meet the rounding error before their steps are small. */
-        const double slack = method->order > 8 ? 3 : method->order > 4 ? 0.6 : 0.25;
+        const double slack = method->order > 4 ? 0.6 : 0.25;
         for (int direction = -1; direction <= 1; direction += 2) {
             const double seen = observed_order(module, method, direction);
             check(fabs(seen - method->order) < slack, "%s, direction %d: order %.2f, expected %d",

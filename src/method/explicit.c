@@ -279,13 +279,13 @@ static enum step_result state_at(struct stepper *stepper, double t, double out[]
         if (result != STEP_TAKEN)
             return result;
     }
-    const double factors[] = {x, 1 - x};
-    for (size_t i = 0; i < n; i++) {
-        double change = 0;
-        for (size_t term = own->degree; term-- > 0;)
-            change = (change + own->terms[term * n + i]) * factors[term % 2];
-        out[i] = y[i] + change;
+    struct summand basis[TABLEAU_HIGHEST_ORDER];
+    double product = 1;
+    for (size_t term = 0; term < own->degree; term++) {
+        product *= term % 2 ? 1 - x : x;
+        basis[term] = (struct summand){product, term * n};
     }
+    advance(n, y, 1, (struct sum){own->degree, basis}, own->terms, out);
     return STEP_TAKEN;
 }
 
