@@ -29,6 +29,7 @@ libcore_la_SOURCES += \
 	src/base/text.c src/base/text.h
 
 libcore_la_SOURCES += \
+	src/module/expansion.h \
 	src/module/module.c src/module/module.h \
 	src/module/values.c src/module/values.h \
 	src/module/wrap.c src/module/wrap.h
@@ -136,6 +137,8 @@ libcore_la_SOURCES += \
 	src/eval/load.c src/eval/load.h \
 	src/eval/model_module.c src/eval/model_module.h \
 	src/eval/native.c src/eval/native.h \
+	src/eval/recurrence.c src/eval/recurrence.h \
+	src/eval/series.c src/eval/series.h \
 	src/eval/sha256.c src/eval/sha256.h \
 	src/eval/tape.c src/eval/tape.h \
 	src/kutta.c
@@ -163,6 +166,7 @@ MOSTLYCLEANFILES += $(EVAL_GENERATED)
 # method
 libcore_la_SOURCES += \
 	src/method/control.c src/method/control.h \
+	src/method/crossing.c src/method/crossing.h \
 	src/method/doubling.c src/method/doubling.h \
 	src/method/explicit.c src/method/explicit.h \
 	src/method/explicit_methods.c \
@@ -177,8 +181,11 @@ libcore_la_SOURCES += \
 	src/method/newton.c src/method/newton.h \
 	src/method/lu.c src/method/lu.h \
 	src/method/rosenbrock.c src/method/rosenbrock.h \
+	src/method/multiderivative.c src/method/multiderivative.h \
+	src/method/obreschkoff.c \
 	src/method/shifted.c src/method/shifted.h \
 	src/method/tableau.c src/method/tableau.h \
+	src/method/taylor.c \
 	src/method/gsl.c src/method/gsl.h \
 	src/method/method.c src/method/method.h
 
@@ -209,6 +216,7 @@ libcore_la_SOURCES += \
 	src/analysis/laplace.c src/analysis/laplace.h \
 	src/analysis/linear_equations.c src/analysis/linear_equations.h \
 	src/analysis/linear_module.c src/analysis/linear_module.h \
+	src/analysis/linear_series.c src/analysis/linear_series.h \
 	src/analysis/linearize.c src/analysis/linearize.h \
 	src/analysis/matrix.c src/analysis/matrix.h \
 	src/analysis/modes.c src/analysis/modes.h \
@@ -371,6 +379,7 @@ check_PROGRAMS += tests/registry_test
 check_PROGRAMS += tests/multistep_test
 check_PROGRAMS += tests/method_test tests/solve_test
 check_PROGRAMS += tests/stiff_test
+check_PROGRAMS += tests/taylor_test
 
 # tests of analysis
 check_PROGRAMS += tests/linearize_test tests/closed_form_test
@@ -419,6 +428,8 @@ EXTRA_PROGRAMS += scripts/bench/stiff
 scripts_bench_stiff_SOURCES = \
 	scripts/bench/stiff.c scripts/bench/stiff.h scripts/bench/stiff_problems.c
 scripts_bench_stiff_LDADD = libcore.la
+EXTRA_PROGRAMS += scripts/bench/orbit
+scripts_bench_orbit_LDADD = libcore.la
 MOSTLYCLEANFILES += $(EXTRA_PROGRAMS)
 
 .PHONY: bench

@@ -191,8 +191,8 @@ static void rk4_errs_as_the_classical_method_does(void)
 
 static void every_one_step_method_takes_a_long_fixed_step(void)
 {
-    for (size_t i = 0; i < registry_count(); i++) {
-        struct solve_options options = options_for(registry_method(i)->name);
+    for (size_t i = 0; i < problem_method_count(); i++) {
+        struct solve_options options = options_for(problem_method(i)->name);
         options.step = 0.1;
         if (!options.method->is_multistep)
             check(isfinite(pendulum_gap(false, options, 4)), "%s", options.method->name);

@@ -31,7 +31,7 @@ static struct problem scalar(rates_function *rates, double start, double to)
 
 static struct solve_options adaptive(size_t method)
 {
-    struct solve_options options = options_for(registry_method(method)->name);
+    struct solve_options options = options_for(problem_method(method)->name);
     options.rtol = options.atol = 1e-7;
     return options;
 }
@@ -88,7 +88,7 @@ static void listed_times_set_the_span(void)
 
 static void rows_are_as_accurate_as_the_steps_and_leave_them_alone(void)
 {
-    for (size_t i = 0; i < 2 * registry_count(); i++) {
+    for (size_t i = 0; i < 2 * problem_method_count(); i++) {
         struct problem problem = bell_problem;
         problem.to *= i % 2 ? -1 : 1;
         struct solve_options options = adaptive(i / 2);
@@ -113,8 +113,8 @@ static void rows_are_as_accurate_as_the_steps_and_leave_them_alone(void)
 
 static void rows_may_lie_between_fixed_steps(void)
 {
-    for (size_t i = 0; i < registry_count(); i++) {
-        struct solve_options options = fixed(registry_method(i)->name, 0.01);
+    for (size_t i = 0; i < problem_method_count(); i++) {
+        struct solve_options options = fixed(problem_method(i)->name, 0.01);
         const struct solution steps = problem_solve(bell_problem, options);
         options.times = (struct output_times){.kind = TIMES_EVERY, .every = 1.0 / 30};
         const struct solution rows = problem_solve(bell_problem, options);
@@ -197,9 +197,9 @@ static struct solution check_fails(struct problem problem, struct solve_options 
 
 static void nan_is_never_a_success(void)
 {
-    for (size_t i = 0; i < 2 * registry_count(); i++) {
+    for (size_t i = 0; i < 2 * problem_method_count(); i++) {
         const struct solve_options options =
-            i % 2 ? fixed(registry_method(i / 2)->name, 0.03) : adaptive(i / 2);
+            i % 2 ? fixed(problem_method(i / 2)->name, 0.03) : adaptive(i / 2);
         check_fails(scalar(root_of_negative, 1, 1), options, "y1 is NaN at the start, t = 0",
                     "NaN");
         const struct solution later =
@@ -228,7 +228,7 @@ static void a_trial_step_into_nan_is_retried(void)
 
 static void a_zero_state_and_an_infinite_slope_are_no_obstacle(void)
 {
-    for (size_t i = 0; i < registry_count(); i++) {
+    for (size_t i = 0; i < problem_method_count(); i++) {
         struct solve_options options = adaptive(i);
         const struct solution root = problem_solve(scalar(root_of_time, 0, 1), options);
         check_near(last_value(&root, 1), 2.0 / 3, 1e-3, options.method->name);
@@ -240,10 +240,10 @@ static void a_zero_state_and_an_infinite_slope_are_no_obstacle(void)
 
 static void a_blow_up_is_named_and_placed(void)
 {
-    for (size_t i = 0; i < registry_count(); i++) {
+    for (size_t i = 0; i < problem_method_count(); i++) {
         const struct solution solution =
             check_fails(scalar(square, 1, 2), adaptive(i), "blows up near t = ", "blows up");
-        check_near(solution.report.reached, 1, 1e-3, registry_method(i)->name);
+        check_near(solution.report.reached, 1, 1e-3, problem_method(i)->name);
     }
     check_fails(scalar(square, 1, 2), fixed("rk4", 0.01), "blows up near t = 1.0", "blows up");
     check_fails(robertson_problem, fixed("rk4", 1e8), "smaller --step", "unstable");
@@ -258,7 +258,7 @@ static int refuses_late(double t, const double y[], double dydt[], void *params)
 
 static void an_error_from_the_model_ends_the_run(void)
 {
-    for (size_t i = 0; i < registry_count(); i++)
+    for (size_t i = 0; i < problem_method_count(); i++)
         check_fails(scalar(refuses_late, 1, 1), adaptive(i), "returned error", "model failed");
 }
 
@@ -272,13 +272,13 @@ static int oscillator(double t, const double y[], double dydt[], void *params)
 
 static void the_budget_ends_hopeless_runs_only(void)
 {
-    for (size_t i = 0; i < registry_count(); i++) {
-        if (registry_method(i)->suits_stiff)
+    for (size_t i = 0; i < problem_method_count(); i++) {
+        if (problem_method(i)->suits_stiff)
             continue;
         const struct solution solution =
             check_fails(robertson_problem, adaptive(i), "--method rodas5p", "too stiff");
         check(solution.report.work.evaluations < 2000000, "%s is slow to notice",
-              registry_method(i)->name);
+              problem_method(i)->name);
     }
     check_fails(scalar(chatter, 1, 10), options_for("rkf45"), "back and forth", "too many steps");
 

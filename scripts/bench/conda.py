@@ -43,7 +43,7 @@ def require(*packages):
     return prefix
 
 
-def build(source, libraries, flags=()):
+def build(source, libraries, flags=(), compiler=None):
     """Compiles a C++ peer of this folder, unless that has been done, and returns the program."""
     prefix, source = _prefix(), harness.HERE / source
     program = harness.BUILD / "tests" / "cache" / source.stem
@@ -51,7 +51,7 @@ def build(source, libraries, flags=()):
     if not program.exists() or any(i.stat().st_mtime > program.stat().st_mtime for i in inputs):
         program.parent.mkdir(parents=True, exist_ok=True)
         harness.output_of([
-            os.environ.get("CXX", "c++"), "-std=c++17", "-O2", "-DNDEBUG", "-w", *flags,
+            compiler or os.environ.get("CXX", "c++"), "-std=c++17", "-O2", "-DNDEBUG", "-w", *flags,
             "-isystem", prefix / "include", source, "-o", program,
             f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", *(f"-l{name}" for name in libraries),
         ])

@@ -1,5 +1,6 @@
 #include "analysis/linear_module.h"
 
+#include "analysis/linear_series.h"
 #include "analysis/matrix.h"
 
 #include <float.h>
@@ -12,6 +13,7 @@ struct linear_module {
     const struct linearization *linearization;
     /* The columns of J's entries that are not zero, row by row, and where each row's end. */
     size_t *columns, *row_ends;
+    struct walk parent_rates;
 };
 
 struct binding {
@@ -19,6 +21,8 @@ struct binding {
     const struct linearization *linearization;
     size_t n;
     struct evaluator parent;
+    struct series *series;
+    struct expansion expansion;
     double *offset, *earlier, *later, *jacobian;
     double room[];
 };
@@ -105,8 +109,22 @@ static int invariants(double t, const double y[], const double dydt[], double ou
 
 static void release(void *params)
 {
-    evaluator_close(&((struct binding *)params)->parent);
-    free(params);
+    struct binding *binding = params;
+    evaluator_close(&binding->parent);
+    series_close(&binding->expansion);
+    series_free(binding->series);
+    free(binding);
+}
+
+static kutta_status open_series(struct binding *binding, const struct values *values,
+                                kutta_error *err)
+{
+    const kutta_status status = linear_series_new(
+        binding->linearization, &binding->self->parent_rates, &binding->series, err);
+    if (status != KUTTA_OK)
+        return status;
+    return series_open(&binding->expansion, binding->series, values->slots) ? KUTTA_OK
+                                                                            : fail_memory(err);
 }
 
 static kutta_status open_evaluator(const struct module *module, const struct values *values,
@@ -129,16 +147,20 @@ static kutta_status open_evaluator(const struct module *module, const struct val
                                 .later = binding->room + 2 * n,
                                 .jacobian = binding->room + 3 * n};
     memcpy(binding->jacobian, linear->jacobian, n * n * sizeof(double));
-    const unsigned needed = features | (linear->is_varying ? MODULE_JACOBIAN : 0U);
-    const kutta_status status = module_open(linear->parent, values, needed, &binding->parent, err);
+    const unsigned needed =
+        (features & ~(unsigned)MODULE_SERIES) | (linear->is_varying ? MODULE_JACOBIAN : 0U);
+    kutta_status status = module_open(linear->parent, values, needed, &binding->parent, err);
+    if (status == KUTTA_OK && (features & MODULE_SERIES))
+        status = open_series(binding, values, err);
     if (status != KUTTA_OK) {
-        free(binding);
+        release(binding);
         return status;
     }
     *evaluator = (struct evaluator){
         .system = {.function = rates, .jacobian = jacobian, .dimension = n, .params = binding},
         .outputs = binding->parent.outputs ? outputs : NULL,
         .invariants = binding->parent.invariants ? invariants : NULL,
+        .expansion = binding->expansion,
         .release = release,
     };
     return KUTTA_OK;
@@ -171,9 +193,16 @@ const struct module *linear_module_new(struct linearization *linearization)
                 columns[count++] = j;
         row_ends[i] = count;
     }
-    *linear = (struct linear_module){*linearization->parent, linearization, columns, row_ends};
+    *linear = (struct linear_module){.module = *linearization->parent,
+                                     .linearization = linearization,
+                                     .columns = columns,
+                                     .row_ends = row_ends};
+    if (!linear_series_prepare(linearization, &linear->parent_rates))
+        return NULL;
     linear->module.ops = &ops;
     linear->module.features &= MODULE_JACOBIAN | MODULE_OUTPUTS | MODULE_INVARIANTS;
+    if (linearization->parent->model || (!linearization->is_forced && !linearization->is_varying))
+        linear->module.features |= MODULE_SERIES;
     linear->module.model = NULL;
     return &linear->module;
 }

@@ -2,6 +2,7 @@
 
 #include "eval/jacobian.h"
 #include "eval/kernel.h"
+#include "eval/series.h"
 #include "model/check.h"
 
 #include <pthread.h>
@@ -15,6 +16,7 @@ struct derived {
     pthread_mutex_t lock; /* over this and the model's graph */
     struct kernel *kernels[PART_COUNT];
     struct jacobian jacobian;
+    struct series *series;
 };
 
 struct model_module {
@@ -25,6 +27,7 @@ struct model_module {
 
 struct binding {
     struct kernel_run runs[PART_COUNT]; /* first, so that the binding is also the run of RATES */
+    struct expansion expansion;
     const struct model_module *owner;
     double *jacobian_values; /* NULL until the Jacobian is bound */
     double slots[];
@@ -95,6 +98,7 @@ static void release_binding(void *params)
     for (size_t part = 0; part < PART_COUNT; part++)
         kernel_run_close(&binding->runs[part]);
     free(binding->jacobian_values);
+    series_close(&binding->expansion);
     free(binding);
 }
 
@@ -141,6 +145,10 @@ static kutta_status derive_features(const struct model_module *self, unsigned fe
     for (enum part part = RATES; status == KUTTA_OK && part < PART_COUNT; part++)
         if (is_wanted(part, features) && !self->derived->kernels[part])
             status = derive_part(self, part, err);
+    const struct model *model = self->module.model;
+    if (status == KUTTA_OK && (features & MODULE_SERIES) && !self->derived->series)
+        status = series_new(model->graph, model->rates, model->state_count, self->engine,
+                            &self->derived->series, err);
     pthread_mutex_unlock(&self->derived->lock);
     return status;
 }
@@ -161,6 +169,11 @@ static struct binding *bind_values(const struct model_module *self, const struct
             release_binding(binding);
             return NULL;
         }
+    }
+    if ((features & MODULE_SERIES) &&
+        !series_open(&binding->expansion, derived->series, values->slots)) {
+        release_binding(binding);
+        return NULL;
     }
     return binding;
 }
@@ -183,6 +196,7 @@ static kutta_status open_evaluator(const struct module *module, const struct val
         .outputs = features & MODULE_OUTPUTS ? evaluate_outputs : NULL,
         .invariants = features & MODULE_INVARIANTS ? evaluate_invariants : NULL,
         .exact = features & MODULE_EXACT ? evaluate_exact : NULL,
+        .expansion = binding->expansion,
         .release = release_binding,
     };
     return KUTTA_OK;
@@ -227,6 +241,8 @@ static void keep_engine(const struct module *module)
     for (size_t part = 0; part < PART_COUNT; part++)
         if (derived->kernels[part])
             kernel_keep_engine(derived->kernels[part]);
+    if (derived->series)
+        series_keep_engine(derived->series);
     pthread_mutex_unlock(&derived->lock);
 }
 
@@ -236,6 +252,7 @@ static void destroy(struct module *module)
     for (size_t part = 0; part < PART_COUNT; part++)
         kernel_free(derived->kernels[part]);
     jacobian_free(&derived->jacobian);
+    series_free(derived->series);
     pthread_mutex_destroy(&derived->lock);
     free(derived);
     model_free(module->model);
@@ -257,7 +274,7 @@ static struct module describe(struct model *model)
 {
     return (struct module){
         .ops = &model_ops,
-        .features = MODULE_JACOBIAN | (model->output_count ? MODULE_OUTPUTS : 0U) |
+        .features = MODULE_JACOBIAN | MODULE_SERIES | (model->output_count ? MODULE_OUTPUTS : 0U) |
                     (model->invariant_count ? MODULE_INVARIANTS : 0U) |
                     (model->exact ? MODULE_EXACT : 0U),
         .name = model->name,

@@ -57,22 +57,29 @@ kutta_status module_check_start(const struct module *module, const struct values
     return module->ops->check_start ? module->ops->check_start(module, values, err) : KUTTA_OK;
 }
 
-kutta_status module_open(const struct module *module, const struct values *values,
-                         unsigned features, struct evaluator *evaluator, kutta_error *err)
+const char *module_lacks(const struct module *module, unsigned features)
 {
     static const struct {
         unsigned feature;
         const char *name;
     } names[] = {
-        {MODULE_JACOBIAN, "Jacobian"},
-        {MODULE_OUTPUTS, "outputs"},
-        {MODULE_INVARIANTS, "invariants"},
-        {MODULE_EXACT, "exact solution"},
+        {MODULE_JACOBIAN, "Jacobian"},     {MODULE_OUTPUTS, "outputs"},
+        {MODULE_INVARIANTS, "invariants"}, {MODULE_EXACT, "exact solution"},
+        {MODULE_SERIES, "Taylor series"},
     };
-    *evaluator = (struct evaluator){0};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (features & ~module->features & names[i].feature)
-            return fail_input(err, "the model %s has no %s", module->name, names[i].name);
+            return names[i].name;
+    return NULL;
+}
+
+kutta_status module_open(const struct module *module, const struct values *values,
+                         unsigned features, struct evaluator *evaluator, kutta_error *err)
+{
+    *evaluator = (struct evaluator){0};
+    const char *lacking = module_lacks(module, features);
+    if (lacking)
+        return fail_input(err, "the model %s has no %s", module->name, lacking);
     return module->ops->open(module, values, features, evaluator, err);
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/notes.h"
 #include "base/quantity.h"
+#include "module/expansion.h"
 #include "module/values.h"
 
 #include <stdint.h>
@@ -16,6 +17,7 @@ enum module_feature {
     MODULE_OUTPUTS = 1 << 1,
     MODULE_INVARIANTS = 1 << 2,
     MODULE_EXACT = 1 << 3,
+    MODULE_SERIES = 1 << 4,
 };
 
 /* A module bound to values, with the scratch that evaluating needs: one for each run or thread.
@@ -29,6 +31,7 @@ struct evaluator {
     int (*invariants)(double t, const double y[], const double dydt[], double out[], void *params);
     /* NAN for a state without an exact solution. Trust it only after module_has_exact(). */
     int (*exact)(double t, double y[], void *params);
+    struct expansion expansion; /* for MODULE_SERIES */
     void (*release)(void *params);
 };
 
@@ -84,6 +87,9 @@ size_t module_find_state(const struct module *module, const char *name);
 /* Refuses a start from which the equations cannot be solved, such as a singular mass matrix. */
 kutta_status module_check_start(const struct module *module, const struct values *values,
                                 kutta_error *err);
+
+/* The name of one of these features that the module does not have, or NULL. */
+const char *module_lacks(const struct module *module, unsigned features);
 
 /* `features` is a set of enum module_feature; a missing one is bad input. The evaluator copies the
  * values, and the module must outlive it. */

@@ -5,6 +5,7 @@
 #include "method/exponential.h"
 #include "method/extrapolation.h"
 #include "method/gsl.h"
+#include "method/multiderivative.h"
 #include "method/multistep.h"
 #include "method/rosenbrock.h"
 #include "solve/automatic.h"
@@ -19,6 +20,7 @@ static const struct method *const lists[] = {
     multistep_methods,
     extrapolation_methods,
     exponential_methods,
+    multiderivative_methods,
     methods_of_gsl,
     NULL,
 };
@@ -62,7 +64,8 @@ static const struct method *find(const char *name)
         if (method)
             return method;
     }
-    return find_in(methods_of_gsl, without_gsl_prefix(name));
+    const struct method *taylor = find_in(taylor_orders, name);
+    return taylor ? taylor : find_in(methods_of_gsl, without_gsl_prefix(name));
 }
 
 static const char *nearest_name(const char *name)
@@ -85,6 +88,9 @@ kutta_status registry_find(const char *name, const struct method **out, kutta_er
     *out = find(name);
     if (*out || strcmp(name, "auto") == 0)
         return KUTTA_OK;
+    if (strncmp(name, "taylor", strlen("taylor")) == 0)
+        return fail_input(err, "there is no method %s\nThere are taylor, and taylor1 to taylor%d.",
+                          name, EXPANSION_MOST_ORDER);
     const char *nearest = nearest_name(name);
     if (nearest)
         return fail_input(err, "there is no method %s\nDid you mean %s?", name, nearest);

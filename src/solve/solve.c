@@ -94,6 +94,19 @@ static kutta_status check_size(const struct method *method, const struct module 
         method->name, method->most_states, module->name, module->state_count);
 }
 
+static kutta_status check_needs(const struct method *method, const struct module *module,
+                                kutta_error *err)
+{
+    const char *lacking = module_lacks(module, method->needs);
+    if (!lacking)
+        return KUTTA_OK;
+    return fail_input(err, "%s needs the %s of the model, which %s does not give\n%s", method->name,
+                      lacking, module->name,
+                      module->model ? "Choose another method."
+                                    : "Choose another method, or solve a .model file, from whose "
+                                      "equations Kutta can derive more.");
+}
+
 static kutta_status prepare(struct run *run, const struct values *values,
                             const struct solve_options *options, kutta_error *err)
 {
@@ -105,6 +118,8 @@ static kutta_status prepare(struct run *run, const struct values *values,
         status = options_settle(options, run->schedule.from, run->schedule.to, &run->report, err);
     if (status == KUTTA_OK)
         status = check_size(run->report.method, module, err);
+    if (status == KUTTA_OK)
+        status = check_needs(run->report.method, module, err);
     if (status == KUTTA_OK)
         status = module_check_start(module, values, err);
     if (status == KUTTA_OK)

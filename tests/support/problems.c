@@ -116,3 +116,19 @@ double largest_error(const struct solution *solution, double (*exact)(double t))
     }
     return largest;
 }
+
+const struct method *problem_method(size_t index)
+{
+    for (size_t i = 0; i < registry_count(); i++)
+        if (!(registry_method(i)->needs & ~(unsigned)MODULE_JACOBIAN) && index-- == 0)
+            return registry_method(i);
+    return NULL;
+}
+
+size_t problem_method_count(void)
+{
+    size_t count = 0;
+    while (problem_method(count))
+        count++;
+    return count;
+}

@@ -24,6 +24,10 @@ extern const struct problem robertson_problem; /* to 1e11 */
 void problem_open(struct problem problem, struct module **module, struct values *values);
 struct solve_options options_for(const char *method);
 
+/* The registry's methods that can solve such a problem, which has no formulas to derive from. */
+size_t problem_method_count(void);
+const struct method *problem_method(size_t index);
+
 struct solution {
     kutta_status status;
     kutta_error err;

@@ -1,0 +1,96 @@
+/* y1 = y0 + h/2 (y0' + y1') + h^2/12 (y0'' - y1''), where y'' = J y' + df/dt. */
+#include "method/multiderivative.h"
+#include "method/shifted.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct workspace {
+    struct shifted *shifted;
+    double *rates, *known, *residual, *change;
+    double storage[];
+};
+
+static bool open_workspace(struct stepper *stepper)
+{
+    const size_t n = stepper->size;
+    struct workspace *own = stepper->own = calloc(1, sizeof *own + 4 * n * sizeof(double));
+    if (!own)
+        return false;
+    own->rates = own->storage;
+    own->known = own->rates + n;
+    own->residual = own->known + n;
+    own->change = own->residual + n;
+    own->shifted = shifted_new(stepper, 0, 1);
+    return own->shifted != NULL;
+}
+
+static void close_workspace(void *own)
+{
+    if (own)
+        shifted_free(((struct workspace *)own)->shifted);
+    free(own);
+}
+
+/* out = h/2 y' + h^2/12 y''. With -h, it is the share of the step's other end. */
+static enum step_result share(struct stepper *stepper, double t, double h, const double y[],
+                              double out[])
+{
+    const struct workspace *own = stepper->own;
+    enum step_result result = stepper_rates(stepper, t, y, own->rates);
+    if (result == STEP_TAKEN)
+        result = shifted_update(own->shifted, t, y);
+    if (result != STEP_TAKEN)
+        return result;
+    shifted_multiply(own->shifted, own->rates, out);
+    const double *dfdt = shifted_dfdt(own->shifted);
+    for (size_t i = 0; i < stepper->size; i++)
+        out[i] = h / 2 * own->rates[i] + h * h / 12 * (out[i] + dfdt[i]);
+    return STEP_TAKEN;
+}
+
+/* Newton's matrix I - h/2 J + h^2/12 J^2 is h^2/12 (a - J)(a* - J) for a = (3 + i sqrt(3))/h. By
+ * partial fractions one complex solution inverts it, and J is never squared. */
+static bool solve_for_change(struct stepper *stepper, double h)
+{
+    const struct workspace *own = stepper->own;
+    if (!shifted_factor_complex(own->shifted, 0, 3 / h, sqrt(3) / h))
+        return false;
+    memset(own->change, 0, stepper->size * sizeof *own->change);
+    shifted_solve_complex(own->shifted, 0, own->residual, own->change);
+    for (size_t i = 0; i < stepper->size; i++)
+        own->change[i] *= -4 * sqrt(3) / h;
+    return all_finite(own->change, stepper->size);
+}
+
+static enum step_result step(struct stepper *stepper, double t, double h, const double y[],
+                             double out[])
+{
+    enum { MOST_ITERATIONS = 50 };
+    const struct workspace *own = stepper->own;
+    const size_t n = stepper->size;
+    enum step_result result = share(stepper, t, h, y, own->known);
+    memcpy(out, y, n * sizeof *y);
+    double last_size = INFINITY;
+    for (int iteration = 0; result == STEP_TAKEN; iteration++) {
+        result = share(stepper, t + h, -h, out, own->residual);
+        if (result != STEP_TAKEN)
+            break;
+        for (size_t i = 0; i < n; i++)
+            own->residual[i] = (y[i] - out[i]) + (own->known[i] - own->residual[i]);
+        if (iteration == MOST_ITERATIONS || !solve_for_change(stepper, h))
+            return STEP_UNCONVERGED;
+        for (size_t i = 0; i < n; i++)
+            out[i] += own->change[i];
+        /* Far below the tolerance, or within it and as near as rounding allows. */
+        const double size = stepper_norm(stepper, own->change, out);
+        if (size <= 1e-4 || (size <= 1 && size >= last_size))
+            break;
+        last_size = size;
+    }
+    return result;
+}
+
+const struct stepper_ops obreschkoff_ops = {
+    .open = open_workspace, .close = close_workspace, .step = step};

@@ -1,0 +1,344 @@
+/* The Taylor series method. The size of the last terms proposes a step, as in Jorba and Zou (2005).
+ * Those terms may vanish by chance, so the polynomial must also satisfy the equations near the
+ * step's end. A step ends at a kink, and where there is no series it is an explicit one. */
+#include "method/crossing.h"
+#include "method/explicit.h"
+#include "method/multiderivative.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    BLOCK = 4, /* states whose polynomials are evaluated together */
+    LEAST_ORDER = 6,
+    MOST_SLIVERS = 4, /* steps in a row that kinks may cut to almost nothing */
+};
+
+static const double safety = 0.9, greatest_growth = 10;
+
+struct workspace {
+    const struct expansion *expansion;
+    size_t width;  /* of a row of coefficients: the states, then the switches */
+    size_t degree; /* of the polynomial that is followed */
+    size_t judged; /* the last term by which a step is chosen */
+    size_t order;  /* of the expansion */
+    double *series, *last_series;
+    double *point, *slope, *rates;
+    struct stepper *explicit;
+    bool was_explicit; /* the last step */
+    unsigned slivers;
+    double storage[];
+};
+
+static size_t choose_degree(const struct stepper_setup *setup)
+{
+    if (!setup->method->has_variable_order)
+        return (size_t)setup->method->order;
+    const double digits = -log10(setup->rtol > 0 ? setup->rtol : setup->atol);
+    return (size_t)fmin(fmax(round(2 + 1.6 * digits), LEAST_ORDER), setup->method->order);
+}
+
+static struct stepper *new_explicit(struct stepper_setup setup)
+{
+    setup.method = explicit_methods;
+    while (strcmp(setup.method->name, "dopri5") != 0)
+        setup.method++;
+    return stepper_new(setup);
+}
+
+static bool open_workspace(struct stepper *stepper)
+{
+    const struct stepper_setup *setup = &stepper->setup;
+    const struct expansion *expansion = &setup->evaluator->expansion;
+    const size_t n = stepper->size, width = n + expansion->switch_count;
+    const size_t degree = choose_degree(setup);
+    /* At a low degree, the polynomial's own last terms would ask for far too short a step. */
+    const size_t judged = degree + (degree < 3 ? 2 : degree < LEAST_ORDER);
+    size_t order = setup->is_adaptive ? judged : degree;
+    if (expansion->switch_count && order < LEAST_ORDER)
+        order = LEAST_ORDER;
+    const size_t count = (order + 1) * width + BLOCK;
+    struct workspace *own = calloc(1, sizeof *own + (2 * count + 3 * n) * sizeof(double));
+    if (!own)
+        return false;
+    *own = (struct workspace){.expansion = expansion,
+                              .width = width,
+                              .degree = degree,
+                              .judged = judged,
+                              .order = order,
+                              .series = own->storage,
+                              .last_series = own->storage + count,
+                              .point = own->storage + 2 * count,
+                              .slope = own->storage + 2 * count + n,
+                              .rates = own->storage + 2 * count + 2 * n,
+                              .explicit = new_explicit(*setup)};
+    stepper->own = own;
+    return own->explicit != NULL;
+}
+
+static void close_workspace(void *own)
+{
+    if (own)
+        stepper_free(((struct workspace *)own)->explicit);
+    free(own);
+}
+
+static void restart(struct stepper *stepper)
+{
+    ((struct workspace *)stepper->own)->slivers = 0;
+}
+
+/* ---- The series */
+
+static bool expand(struct stepper *stepper, double t, const double y[], double direction)
+{
+    const struct workspace *own = stepper->own;
+    const struct expansion *expansion = own->expansion;
+    stepper->work.evaluations += own->order;
+    return expansion->expand(expansion->self, t, y, copysign(1, direction), own->order,
+                             own->series);
+}
+
+/* Horner's rule on pairs of terms, which halves its chain of dependent operations. */
+static void evaluate(const struct stepper *stepper, const double *series, double h, double out[])
+{
+    const struct workspace *own = stepper->own;
+    const size_t n = stepper->size, width = own->width;
+    const double square = h * h;
+    for (size_t first = 0; first < n; first += BLOCK) {
+        const double *row = series + first + own->degree * width;
+        double sum[BLOCK] = {0};
+        if (own->degree % 2) {
+            memcpy(sum, row, sizeof sum);
+            row -= width;
+        }
+        for (; row != series + first; row -= 2 * width) {
+            const double *lower = row - width;
+#pragma GCC unroll 4
+            for (size_t i = 0; i < BLOCK; i++)
+                sum[i] = sum[i] * square + (row[i] * h + lower[i]);
+        }
+#pragma GCC unroll 4
+        for (size_t i = 0; i < BLOCK; i++)
+            sum[i] = sum[i] * h + row[i];
+        if (first + BLOCK <= n)
+            memcpy(out + first, sum, sizeof sum);
+        else
+            memcpy(out + first, sum, (n - first) * sizeof *sum);
+    }
+}
+
+static void differentiate(const struct stepper *stepper, double h, double out[])
+{
+    const struct workspace *own = stepper->own;
+    for (size_t i = 0; i < stepper->size; i++) {
+        double sum = 0;
+        for (size_t k = own->degree; k > 0; k--)
+            sum = sum * h + (double)k * own->series[k * own->width + i];
+        out[i] = sum;
+    }
+}
+
+/* The step at which term k of some column reaches its tolerance. A column that is not finite counts
+ * for nothing: a switch may lie in a branch that is not taken. */
+static double reach_of_term(const struct stepper *stepper, size_t k, size_t from, size_t to)
+{
+    const struct workspace *own = stepper->own;
+    double largest = 0;
+    for (size_t i = from; i < to; i++) {
+        const double size = fabs(own->series[k * own->width + i]) /
+                            (stepper->setup.atol + stepper->setup.rtol * fabs(own->series[i]));
+        largest = size > largest ? size : largest;
+    }
+    return pow(largest, -1 / (double)k);
+}
+
+/* Two terms are looked at, since every other one of an odd or even function is zero. */
+static double reach(const struct stepper *stepper)
+{
+    const struct workspace *own = stepper->own;
+    const size_t n = stepper->size, order = own->order, last = own->judged;
+    if (!all_finite(own->series + last * own->width, n))
+        return 0;
+    double h = fmin(reach_of_term(stepper, last, 0, n), reach_of_term(stepper, last - 1, 0, n));
+    for (size_t k = order - 2; own->width > n && k < order; k++)
+        h = fmin(h, reach_of_term(stepper, k, n, own->width));
+    return safety * h;
+}
+
+/* Where a step toward `aim` must end: there, or just past the first kink. */
+static double end_at_kink(const struct stepper *stepper, double t, double aim)
+{
+    const struct workspace *own = stepper->own;
+    double h = aim - t;
+    for (size_t i = stepper->size; i < own->width; i++)
+        h = first_crossing(own->series + i, own->width, own->order, h);
+    if (h == aim - t)
+        return aim;
+    return fabs((t + h) - t) < fabs(h) ? nextafter(t + h, aim) : t + h;
+}
+
+/* ---- Explicit steps */
+
+static enum step_result adopt_fault(struct stepper *stepper, enum step_result result)
+{
+    const struct stepper *explicit = ((const struct workspace *)stepper->own)->explicit;
+    if (explicit->has_fault) {
+        stepper->has_fault = true;
+        stepper->fault_code = explicit->fault_code;
+        stepper->fault_t = explicit->fault_t;
+        memcpy(stepper->fault_y, explicit->fault_y, stepper->size * sizeof *stepper->fault_y);
+    }
+    return result;
+}
+
+static enum step_result step_explicitly(struct stepper *stepper, double t, const double y[],
+                                        double limit, double out[])
+{
+    struct stepper *explicit = ((struct workspace *)stepper->own)->explicit;
+    enum step_result result = stepper_restart(explicit, t, y);
+    explicit->h = stepper->h;
+    explicit->work = (struct work){0};
+    if (result == STEP_TAKEN)
+        result = stepper_step(explicit, limit);
+    stepper->work.evaluations += explicit->work.evaluations;
+    stepper->work.rejections += explicit->work.rejections;
+    memcpy(out, explicit->y, stepper->size * sizeof *out);
+    return adopt_fault(stepper, result);
+}
+
+/* ---- Fixed steps */
+
+/* Next to a root's branch point, a switch's series diverges over any step. */
+static bool has_diverging_switch(const struct stepper *stepper, double h)
+{
+    const struct workspace *own = stepper->own;
+    const size_t width = own->width, last = own->order - 1;
+    for (size_t i = stepper->size; i < width; i++) {
+        double early = 0;
+        for (size_t k = last / 2 + 1; k-- > 0;)
+            early = early * fabs(h) + fabs(own->series[k * width + i]);
+        if (fabs(own->series[last * width + i]) * pow(fabs(h), (double)last) > early)
+            return true;
+    }
+    return false;
+}
+
+/* It goes from kink to kink. */
+static enum step_result step(struct stepper *stepper, double t, double h, const double y[],
+                             double out[])
+{
+    enum { MOST_PIECES = 64 };
+    const struct workspace *own = stepper->own;
+    const size_t n = stepper->size;
+    const double end = t + h;
+    memcpy(own->point, y, n * sizeof *y);
+    for (int piece = 0; piece < MOST_PIECES; piece++) {
+        if (!expand(stepper, t, own->point, h) || has_diverging_switch(stepper, end - t))
+            break;
+        const double reached = end_at_kink(stepper, t, end);
+        evaluate(stepper, own->series, reached - t, out);
+        if (!all_finite(out, n))
+            break;
+        if (reached == end)
+            return STEP_TAKEN;
+        t = reached;
+        memcpy(own->point, out, n * sizeof *out);
+    }
+    return step_explicitly(stepper, t, own->point, end, out);
+}
+
+/* ---- Adaptive steps */
+
+/* Builds y_next, and returns its error as a multiple of the tolerance, from how far the polynomial
+ * fails the equations. That is measured a little short of the end, where a kink may be. */
+static double attempt(struct stepper *stepper, double h)
+{
+    const struct workspace *own = stepper->own;
+    const double inside = (stepper->t + h * (127.0 / 128)) - stepper->t;
+    evaluate(stepper, own->series, inside, own->point);
+    differentiate(stepper, inside, own->slope);
+    evaluate(stepper, own->series, h, stepper->y_next);
+    if (!all_finite(stepper->y_next, stepper->size) ||
+        stepper_rates(stepper, stepper->t + inside, own->point, own->rates) != STEP_TAKEN)
+        return INFINITY;
+    for (size_t i = 0; i < stepper->size; i++)
+        own->slope[i] -= own->rates[i];
+    return stepper_norm(stepper, own->slope, stepper->y_next) * fabs(h) / (double)(own->degree + 1);
+}
+
+/* False if the series leads nowhere. */
+static bool follow_series(struct stepper *stepper, double limit, double *t_next)
+{
+    enum { MOST_ATTEMPTS = 8 };
+    struct workspace *own = stepper->own;
+    const double t = stepper->t, direction = limit - t;
+    double size = fmin(reach(stepper), fabs(stepper->h));
+    for (int i = 0; i < MOST_ATTEMPTS && size > 64 * DBL_EPSILON * fabs(t); i++) {
+        stepper->h = copysign(size, direction);
+        const double aim = stepper_aim(stepper, limit);
+        *t_next = end_at_kink(stepper, t, aim);
+        const double h = *t_next - t, error = attempt(stepper, h);
+        if (error <= 1) {
+            own->slivers = *t_next != aim && fabs(h) < 1e-9 * size ? own->slivers + 1 : 0;
+            stepper->h *= *t_next == aim ? greatest_growth : 1;
+            return true;
+        }
+        stepper->work.rejections++;
+        size = fabs(h) * fmax(0.2, safety * pow(error, -1 / (double)(own->degree + 1)));
+    }
+    return false;
+}
+
+static enum step_result adapt(struct stepper *stepper, double limit, double *t_next)
+{
+    struct workspace *own = stepper->own;
+    if (own->slivers < MOST_SLIVERS &&
+        expand(stepper, stepper->t, stepper->y, limit - stepper->t) &&
+        follow_series(stepper, limit, t_next)) {
+        double *spare = own->last_series;
+        own->last_series = own->series;
+        own->series = spare;
+        own->was_explicit = false;
+        return STEP_TAKEN;
+    }
+    const enum step_result result =
+        step_explicitly(stepper, stepper->t, stepper->y, limit, stepper->y_next);
+    if (result == STEP_TAKEN) {
+        *t_next = own->explicit->t;
+        stepper->h = own->explicit->h;
+        own->was_explicit = true;
+        own->slivers = 0;
+    }
+    return result;
+}
+
+static enum step_result state_at(struct stepper *stepper, double t, double out[])
+{
+    const struct workspace *own = stepper->own;
+    const double from = stepper->t_before;
+    if (!stepper->setup.is_adaptive)
+        return step(stepper, from, t - from, stepper->y_before, out);
+    if (!own->was_explicit) {
+        evaluate(stepper, own->last_series, t - from, out);
+        return STEP_TAKEN;
+    }
+    /* A later step that failed has taken the place of this one's interpolant. */
+    struct stepper *explicit = own->explicit;
+    enum step_result result = STEP_TAKEN;
+    if (explicit->t_before != from || explicit->t != stepper->t) {
+        result = stepper_restart(explicit, from, stepper->y_before);
+        while (result == STEP_TAKEN && explicit->t != t)
+            result = stepper_step(explicit, t);
+    }
+    return adopt_fault(stepper, result == STEP_TAKEN ? stepper_state_at(explicit, t, out) : result);
+}
+
+const struct stepper_ops taylor_ops = {.open = open_workspace,
+                                       .close = close_workspace,
+                                       .step = step,
+                                       .adapt = adapt,
+                                       .state_at = state_at,
+                                       .restart = restart};
