@@ -64,6 +64,12 @@ static void scales_hold_the_data_and_number_it_at_any_magnitude(void)
     }
 }
 
+static void a_short_axis_keeps_two_numbers(void)
+{
+    check_scale((struct scale_request){
+        .data = {-0.45, 0.45}, .length = 45, .is_horizontal = true, .is_tight = true});
+}
+
 static void scales_survive_the_edges_of_the_doubles(void)
 {
     static const struct interval cases[] = {{0, 0},
@@ -305,6 +311,7 @@ int main(void)
 {
     const struct test tests[] = {
         TEST(scales_hold_the_data_and_number_it_at_any_magnitude),
+        TEST(a_short_axis_keeps_two_numbers),
         TEST(scales_survive_the_edges_of_the_doubles),
         TEST(a_small_range_about_a_large_value_states_its_offset),
         TEST(given_ranges_are_kept_even_backwards_or_by_half),

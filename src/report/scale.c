@@ -149,6 +149,13 @@ static void place_even_tics(struct scale *scale, struct arena *arena, double ste
     }
 }
 
+/* Numbers only the outermost tics. */
+static void thin_labels(struct scale *scale)
+{
+    for (size_t i = 1; i + 1 < scale->tic_count; i++)
+        scale->tics[i].label = NULL;
+}
+
 static void fit_even(struct scale *scale, struct arena *arena, const struct scale_request *request,
                      struct ends ends)
 {
@@ -156,6 +163,7 @@ static void fit_even(struct scale *scale, struct arena *arena, const struct scal
     const double low = (ends.low - scale->offset) / scale->unit;
     const double high = (ends.high - scale->offset) / scale->unit;
     const double span = high - low;
+    struct scale finer = {0};
     for (int rank = 3 * (int)floor(log10(span / 12));; rank++) {
         const double step = round_step(rank);
         scale->from = ends.is_low_fixed ? low : -extend(-low, step, span, request->is_tight);
@@ -164,8 +172,15 @@ static void fit_even(struct scale *scale, struct arena *arena, const struct scal
             scale->from = low;
         place_even_tics(scale, arena, step);
         const size_t count = scale->tic_count;
-        if (count < 2)
+        if (count < 2) {
+            /* One number alone gives no scale. */
+            if (finer.tic_count) {
+                *scale = finer;
+                thin_labels(scale);
+            }
             return;
+        }
+        finer = *scale;
         const double gap =
             scale_tic_fraction(scale, count - 1) - scale_tic_fraction(scale, count - 2);
         /* Two numbers a little close say more than one. */
