@@ -160,6 +160,23 @@ static void mistakes_are_named_and_located(void)
     }
 }
 
+static void a_long_crooked_arm_finds_how_it_hangs(void)
+{
+    const char *text = "<robot><link name='l0'/>";
+    for (int i = 1; i <= 12; i++)
+        text =
+            arena_printf(test_arena(),
+                         "%s<link name='l%d'><inertial><mass value='1'/><origin xyz='0.1 0.2 0'/>"
+                         "</inertial></link><joint name='q%d' type='continuous'>"
+                         "<parent link='l%d'/><child link='l%d'/>"
+                         "<origin xyz='0.2 0.1 0.3' rpy='%d %d 1'/></joint>\n",
+                         text, i, i, i - 1, i, i, i * i);
+    write_file("r.urdf", arena_printf(test_arena(), "%s</robot>", text));
+    const struct outcome outcome = kutta("show r.urdf");
+    check_status(outcome, 0);
+    check_contains(outcome.out, "neutrally stable");
+}
+
 static void without_expat_the_refusal_names_it(void)
 {
     write_file("hinge.urdf", HINGE);
@@ -175,6 +192,7 @@ int main(void)
         TEST(a_level_hinge_falls_at_g_over_its_length),
         TEST(a_lagrangian_adds_to_the_robot),
         TEST(the_bundled_controller_reaches_its_goal_under_any_gravity),
+        TEST(a_long_crooked_arm_finds_how_it_hangs),
         TEST(names_are_made_legal),
         TEST(what_is_ignored_is_said_once),
         TEST(mistakes_are_named_and_located),

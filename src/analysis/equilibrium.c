@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { SLIDE_LIMIT = 100 };
+enum { SLIDE_LIMIT = 100, RELAXED_STATE_LIMIT = 100 };
 
 struct search {
     size_t n;
@@ -120,6 +120,11 @@ static void search_seeds(struct search *s)
     const int count = s->n <= 12 ? 96 : s->n <= 40 ? 12 : 0;
     for (int i = 0; i < count && !(s->is_preferred && s->distance == 0); i++) {
         scatter_seed(s, i, count);
+        try_seed(s);
+    }
+    if (!s->is_preferred && s->n <= RELAXED_STATE_LIMIT) {
+        memcpy(s->candidate, s->request.start, s->n * sizeof *s->candidate);
+        settler_relax(&s->settler, s->candidate);
         try_seed(s);
     }
 }

@@ -19,7 +19,8 @@ enum equilibrium_found {
 
 /* Looks for the nearest equilibrium that keeps the conserved linear sums and is not unstable, then
  * for the nearest that keeps them, then for any. It tries Newton's method from a fixed set of
- * seeds, so it can miss one. `point` is written only if one is found. */
+ * seeds and from the end of the damped motion, so it can miss one. `point` is written only if one
+ * is found. */
 kutta_status equilibrium_find(const struct steady *steady, struct equilibrium_request request,
                               double point[], enum equilibrium_found *found, kutta_error *err);
 

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { NEWTON_LIMIT = 120, HALVING_LIMIT = 12, SPARE_SAMPLES = 16 };
+enum { NEWTON_LIMIT = 120, HALVING_LIMIT = 12, SPARE_SAMPLES = 16, RELAX_LIMIT = 400 };
 
 bool settler_init(struct settler *settler, struct arena *arena, const struct steady *steady,
                   const double start[])
@@ -255,4 +255,52 @@ bool settler_free_direction(struct settler *s, const double y[], double directio
     for (size_t i = 0; i < n; i++)
         direction[i] -= s->step[i];
     return vector_largest(direction, n) > 1e-11 * whole;
+}
+
+/* Solves (1/h - J) x = b. */
+static bool solve_shifted(struct settler *s, double h, const double b[], double x[])
+{
+    const size_t n = s->steady->n;
+    for (size_t i = 0; i < n * n; i++)
+        s->factors[i] = (i % (n + 1) == 0 ? 1 / h : 0) - s->jacobian[i];
+    return matrix_least_squares(s->factors, n, n, b, x);
+}
+
+/* Puts a linearly implicit Euler step from `y` in `tried`, and returns the size of the correction
+ * that it still needs, relative to its own; or NAN. */
+static double try_euler_step(struct settler *s, const double y[], double h)
+{
+    const size_t n = s->steady->n;
+    if (!solve_shifted(s, h, s->residual, s->step))
+        return NAN;
+    for (size_t i = 0; i < n; i++)
+        s->tried[i] = y[i] + s->step[i];
+    if (!steady_rates(s->steady, s->tried, s->tried_residual))
+        return NAN;
+    const double size = vector_largest(s->step, n);
+    for (size_t i = 0; i < n; i++)
+        s->tried_residual[i] -= s->step[i] / h;
+    return solve_shifted(s, h, s->tried_residual, s->step) ? vector_largest(s->step, n) / size
+                                                           : (double)NAN;
+}
+
+void settler_relax(struct settler *s, double y[])
+{
+    const size_t n = s->steady->n;
+    if (!steady_jacobian(s->steady, y, s->jacobian) || !steady_rates(s->steady, y, s->residual))
+        return;
+    const double first = reciprocal_size(s->jacobian, n * n);
+    double h = first;
+    for (int i = 0; i < RELAX_LIMIT && h < 1e9 * first; i++) {
+        const double correction = try_euler_step(s, y, h);
+        if (!(correction < 0.5)) {
+            h /= 2;
+            continue;
+        }
+        memcpy(y, s->tried, n * sizeof *y);
+        if (!steady_jacobian(s->steady, y, s->jacobian) || !steady_rates(s->steady, y, s->residual))
+            return;
+        if (correction < 0.2)
+            h *= 1.5;
+    }
 }

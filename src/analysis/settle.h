@@ -31,4 +31,8 @@ bool settle(struct settler *settler, double y[]);
  * order. False if there is none. */
 bool settler_free_direction(struct settler *settler, const double y[], double direction[]);
 
+/* Moves `y` along the motion by ever longer implicit Euler steps, which damp it towards a stable
+ * equilibrium that Newton's method may not reach from afar. */
+void settler_relax(struct settler *settler, double y[]);
+
 #endif
