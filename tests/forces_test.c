@@ -76,6 +76,31 @@ static void outputs_and_figures_follow_the_path(void)
     check_refused(kutta("forces m.model --path q=t --columns work"), "the path does not give work");
 }
 
+static void columns_may_name_an_acceleration(void)
+{
+    write_file("m.model", HINGE "output x = L*sin(q)\n");
+    const struct table run = kutta_table("run m.model --at 0 --columns q_ddot,x_ddot");
+    check_near(cell(&run, 0, "q_ddot"), -19.62 * sin(0.25), 1e-13, "q''");
+    check_near(cell(&run, 0, "x_ddot"), -9.81 * sin(0.25) * cos(0.25), 1e-13, "x''");
+    const struct table led = kutta_table("forces m.model --path q=t^3 --at 2 --columns q_ddot");
+    check_near(cell(&led, 0, "q_ddot"), 12, 1e-13, "q'' on the path");
+    check_refused(kutta("run m.model --columns r_ddot"), "no column");
+}
+
+static void a_speed_may_be_squared_at_rest(void)
+{
+    static const char *const energies[] = {"3/2*v^2", "3/2*v*v", "(3*v)^2/6"};
+    for (size_t i = 0; i < COUNT_OF(energies); i++) {
+        write_file("m.model",
+                   arena_printf(test_arena(),
+                                "coord x, y\nv = sqrt(x'^2 + y'^2)\nlagrangian %s - 6*y\n"
+                                "x(0) = 0, y(0) = 0, x'(0) = 0, y'(0) = 0\n",
+                                energies[i]));
+        const struct table table = kutta_table("run m.model --at 1");
+        check_near(cell(&table, 0, "y"), -1, 1e-10, "the fall");
+    }
+}
+
 static void only_a_path_that_needs_an_impulse_is_warned_of(void)
 {
     static const struct {
@@ -132,6 +157,8 @@ int main(void)
         TEST(a_hinge_needs_inertia_gravity_and_friction_less_its_own_torque),
         TEST(feeding_the_forces_back_reproduces_the_path),
         TEST(outputs_and_figures_follow_the_path),
+        TEST(columns_may_name_an_acceleration),
+        TEST(a_speed_may_be_squared_at_rest),
         TEST(only_a_path_that_needs_an_impulse_is_warned_of),
         TEST(mistakes_are_named),
     };

@@ -187,3 +187,8 @@ void symbol_add_dots(struct text *out, int dots)
         text_add_char(out, 'd');
     text_add(out, "ot");
 }
+
+size_t symbol_base_length(struct symbol symbol)
+{
+    return (size_t)(symbol.subscript - symbol.stem) + symbol.subscript_length;
+}

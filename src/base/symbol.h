@@ -17,6 +17,9 @@ struct symbol {
 
 struct symbol symbol_split(const char *name);
 
+/* The length of the name without its dots or primes. */
+size_t symbol_base_length(struct symbol symbol);
+
 /* Adds the name for LaTeX's math mode. */
 void symbol_latex(struct text *out, const char *name);
 

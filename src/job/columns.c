@@ -1,9 +1,62 @@
 #include "job/columns.h"
 
+#include "base/symbol.h"
+#include "model/model.h"
 #include "report/phrase.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+/* The state or output of that name, or NULL. */
+static const struct quantity *find_in_model(const struct model *model, const char *name,
+                                            expr *value)
+{
+    for (size_t i = 0; i < model->state_count; i++)
+        if (strcmp(model->states[i].name, name) == 0) {
+            *value = expr_symbol(model->graph, GROUP_STATE, i);
+            return &model->states[i];
+        }
+    for (size_t i = 0; i < model->output_count; i++)
+        if (strcmp(model->outputs[i].name, name) == 0) {
+            *value = model->output_values[i];
+            return &model->outputs[i];
+        }
+    return NULL;
+}
+
+/* It stops at the rates, as their own derivatives change with --form and --path. */
+static void add_derivative(struct model *model, const char *name)
+{
+    const struct symbol symbol = symbol_split(name);
+    expr value = EXPR_NONE;
+    if (symbol.dots == 0 || find_in_model(model, name, &value))
+        return;
+    const struct quantity *base = find_in_model(
+        model, arena_copy_bytes(&model->arena, name, symbol_base_length(symbol)), &value);
+    if (!base)
+        return;
+    for (int i = 0; i < symbol.dots; i++) {
+        if (expr_uses(model->graph, value, EXPR_GROUP_BIT(GROUP_RATE)))
+            return;
+        value = model_derivative(model, value);
+    }
+    const struct quantity derivative = {.name = arena_copy(&model->arena, name),
+                                        .unit =
+                                            model_derivative_unit(model, base->unit, symbol.dots)};
+    model_add_output(model, derivative, value);
+}
+
+kutta_status columns_add_derivatives(struct problem *problem, kutta_error *err)
+{
+    struct model *model = problem->module->model;
+    if (!model || !problem->request->columns)
+        return KUTTA_OK;
+    const size_t before = model->output_count;
+    const struct words typed = words_split(&problem->arena, problem->request->columns, ',');
+    for (size_t i = 0; i < typed.count; i++)
+        add_derivative(model, column_spelling(&problem->arena, typed.items[i]));
+    return model->output_count == before ? KUTTA_OK : problem_rebuild_module(problem, err);
+}
 
 static void add_all(struct columns *columns, const struct quantity quantities[], size_t count)
 {

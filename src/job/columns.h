@@ -21,6 +21,9 @@ struct columns {
     unsigned extras; /* what a motion must give beyond its states */
 };
 
+/* Makes an output of each derivative that --columns names and the model lacks, such as q_ddot. */
+kutta_status columns_add_derivatives(struct problem *problem, kutta_error *err);
+
 /* The result lies in the problem's arena. An unknown name or a clash of names is bad input. */
 kutta_status columns_choose(struct problem *problem, bool has_method, struct columns *out,
                             kutta_error *err);

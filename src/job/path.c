@@ -1,7 +1,6 @@
 #include "job/path.h"
 
 #include "base/number.h"
-#include "eval/model_module.h"
 #include "read/read.h"
 #include "report/phrase.h"
 
@@ -121,24 +120,12 @@ static const char *force_unit(const struct model *model, size_t i)
 
 static void add_force_outputs(struct model *model)
 {
-    const size_t before = model->output_count, count = before + model->mechanics->count;
-    struct quantity *outputs = ARENA_NEW(&model->arena, struct quantity, count);
-    expr *values = ARENA_NEW(&model->arena, expr, count);
-    if (model->arena.failed || !outputs || !values)
-        return;
-    for (size_t i = 0; i < before; i++) {
-        outputs[i] = model->outputs[i];
-        values[i] = model->output_values[i];
-    }
     for (size_t i = 0; i < model->mechanics->count; i++) {
-        outputs[before + i] = (struct quantity){
+        const struct quantity force = {
             .name = arena_printf(&model->arena, "force_%s", model->states[i].name),
             .unit = force_unit(model, i)};
-        values[before + i] = missing_force(model, i);
+        model_add_output(model, force, missing_force(model, i));
     }
-    model->outputs = outputs;
-    model->output_values = values;
-    model->output_count = count;
 }
 
 /* The path tells nothing of an unknown that has an ordinary equation beside the Lagrangian. */
@@ -199,11 +186,7 @@ kutta_status path_impose(struct problem *problem, kutta_error *err)
                               : fail_memory(err);
     if (status == KUTTA_OK)
         status = lead_along(model, path, err);
-    if (status != KUTTA_OK)
-        return status;
-    problem->module->model = NULL; /* it passes to the new module */
-    module_free(problem->module);
-    return module_from_model(model, problem->request->engine, &problem->module, err);
+    return status == KUTTA_OK ? problem_rebuild_module(problem, err) : status;
 }
 
 bool path_is_force(const struct module *module, size_t column)

@@ -2,6 +2,8 @@
 
 #include "base/number.h"
 #include "eval/load.h"
+#include "eval/model_module.h"
+#include "job/columns.h"
 #include "job/path.h"
 
 #include <string.h>
@@ -73,6 +75,17 @@ static kutta_status load_module(struct problem *problem, struct assignments sets
                 (struct read_setting){sets.items[i].name, value};
     }
     return module_load(problem->request->argument, &options, &problem->module, err);
+}
+
+kutta_status problem_rebuild_module(struct problem *problem, kutta_error *err)
+{
+    struct model *model = problem->module->model;
+    if (model->arena.failed || graph_failed(model->graph))
+        return fail_memory(err);
+    problem->module->model = NULL; /* it passes to the new module */
+    module_free(problem->module);
+    problem->module = NULL;
+    return module_from_model(model, problem->request->engine, &problem->module, err);
 }
 
 static kutta_status prepare_values(struct problem *problem, kutta_error *err)
@@ -337,6 +350,8 @@ kutta_status problem_load(struct problem *problem, const struct request *request
     kutta_status status = read_assignments(&problem->arena, "--set", request->set, &sets, err);
     if (status == KUTTA_OK)
         status = load_module(problem, sets, notes, err);
+    if (status == KUTTA_OK)
+        status = columns_add_derivatives(problem, err);
     if (status == KUTTA_OK && request->form == FORM_PATH)
         status = path_impose(problem, err);
     if (status == KUTTA_OK)

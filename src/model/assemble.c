@@ -162,7 +162,11 @@ static kutta_status convert_equilibrium(const struct assembly *assembly, kutta_e
 void model_follow_rates(struct model *model)
 {
     const struct model_checks *kept = model->checks;
-    model->output_values = assembly_convert_list(&kept->assembly, &kept->outputs);
+    expr *outputs = assembly_convert_list(&kept->assembly, &kept->outputs);
+    if (!model->output_values)
+        model->output_values = outputs;
+    for (size_t i = 0; outputs && i < kept->outputs.count; i++)
+        model->output_values[i] = outputs[i]; /* those of model_add_output stay */
     model->invariant_values = assembly_convert_list(&kept->assembly, &kept->invariants);
     model->definition_values = assembly_convert_list(&kept->assembly, &kept->definitions);
 }

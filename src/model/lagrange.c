@@ -4,6 +4,7 @@
 #include "expr/tidy.h"
 #include "model/chain.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -62,6 +63,32 @@ static expr append_terms(struct graph *graph, expr sum, expr more, int depth)
 expr add_terms(struct graph *graph, expr sum, expr more)
 {
     return append_terms(graph, sum, more, 0);
+}
+
+static expr squared_root(struct graph *graph, expr e, void *context)
+{
+    (void)context;
+    const struct expr_node node = expr_node(graph, e), base = expr_node(graph, node.args[0]);
+    double power;
+    if (node.op != OP_POW || !expr_is_number(graph, node.args[1], &power) || fmod(power, 2) != 0)
+        return EXPR_NONE;
+    if (base.op == OP_SQRT)
+        return expr_pow(graph, base.args[0], power / 2);
+    return base.op == OP_ABS ? expr_pow(graph, base.args[0], power) : EXPR_NONE;
+}
+
+/* A speed has no derivative at rest, but its square has. Tidying turns m*v*v into such a square. */
+static void tidy_kinetic(const struct draft *draft, expr *moving)
+{
+    enum { MOST_ROUNDS = 4 };
+    draft_tidy(draft, moving, 1);
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        const expr before = *moving;
+        expr_rewrite(draft->model->graph, moving, 1, squared_root, NULL);
+        if (*moving == before)
+            return;
+        draft_tidy(draft, moving, 1);
+    }
 }
 
 /* L = moving - still, where `still` gathers the terms without velocities: the potential. */
@@ -253,7 +280,7 @@ kutta_status derive_lagrange(struct draft *draft, expr lagrangian, struct place 
     struct parts parts = split_terms(draft, lagrangian);
     struct chain chain = chain_find(draft, parts.moving);
     parts.moving = chain_in_sums(&chain, parts.moving);
-    draft_tidy(draft, &parts.moving, 1);
+    tidy_kinetic(draft, &parts.moving);
     gradients(draft, &parts.still, 1, 0, n, slopes);
     draft_tidy(draft, slopes, n);
     const size_t highest = gradients(draft, &parts.moving, 1, 1, n, momenta);

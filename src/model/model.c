@@ -89,3 +89,21 @@ expr model_derivative(struct model *model, expr e)
     expr_derive_along(model->graph, &e, 1, symbol_rate, model, &e);
     return e;
 }
+
+void model_add_output(struct model *model, struct quantity quantity, expr value)
+{
+    const size_t count = model->output_count;
+    struct quantity *outputs = ARENA_NEW(&model->arena, struct quantity, count + 1);
+    expr *values = ARENA_NEW(&model->arena, expr, count + 1);
+    if (!outputs || !values)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        outputs[i] = model->outputs[i];
+        values[i] = model->output_values[i];
+    }
+    outputs[count] = quantity;
+    values[count] = value;
+    model->outputs = outputs;
+    model->output_values = values;
+    model->output_count++;
+}

@@ -95,6 +95,12 @@ struct expr_style model_style(const struct model *model, bool latex);
 /* The total derivative in time of an expression in time, states, rates and values. */
 expr model_derivative(struct model *model, expr e);
 
+/* Appends an output, in time, states, rates and values. A failure is left in the arena. */
+void model_add_output(struct model *model, struct quantity quantity, expr value);
+
+/* The unit of a derivative of something that has `unit`, or NULL if it is not known. */
+const char *model_derivative_unit(struct model *model, const char *unit, int order);
+
 /* Call it after changing `rates`: outputs, invariants and definitions that use a derivative of a
  * rate are worked out from them. A failure is left in the arena. */
 void model_follow_rates(struct model *model);

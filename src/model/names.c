@@ -106,24 +106,28 @@ static kutta_status apply_label(const struct directory *directory, const struct 
     return KUTTA_OK;
 }
 
+const char *model_derivative_unit(struct model *model, const char *unit, int order)
+{
+    static const char *const powers[] = {"", "", "²", "³", "⁴"};
+    const char *per = model->time.unit;
+    if (!unit || !*unit || !per || !*per || (size_t)order >= COUNT_OF(powers))
+        return NULL;
+    return arena_printf(&model->arena, strchr(unit, '/') ? "(%s)/%s%s" : "%s/%s%s", unit, per,
+                        powers[order]);
+}
+
 /* x_dot and x_ddot are in m/s and m/s² if x is in m and time in s. */
 static void derive_unit(struct model *model, const struct directory *directory,
                         struct quantity *quantity)
 {
-    static const char *const powers[] = {"", "", "²", "³", "⁴"};
     const struct symbol symbol = symbol_split(quantity->name);
-    const char *per = model->time.unit;
-    if (quantity->unit || !per || !*per || symbol.dots == 0 ||
-        (size_t)symbol.dots >= COUNT_OF(powers))
+    if (quantity->unit || symbol.dots == 0)
         return;
-    const size_t length = (size_t)(symbol.subscript - symbol.stem) + symbol.subscript_length;
-    const char *name = arena_copy_bytes(&model->arena, quantity->name, length);
+    const char *name = arena_copy_bytes(&model->arena, quantity->name, symbol_base_length(symbol));
     const size_t at = find(directory, name);
-    const char *unit = is_at(directory, at, name) ? directory->items[at].quantity->unit : NULL;
-    if (!unit || !*unit)
-        return;
-    quantity->unit = arena_printf(&model->arena, strchr(unit, '/') ? "(%s)/%s%s" : "%s/%s%s", unit,
-                                  per, powers[symbol.dots]);
+    if (is_at(directory, at, name))
+        quantity->unit =
+            model_derivative_unit(model, directory->items[at].quantity->unit, symbol.dots);
 }
 
 kutta_status assemble_names(const struct assembly *assembly, kutta_error *err)

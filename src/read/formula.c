@@ -56,7 +56,7 @@ static bool resolve(struct translator *t, const struct syntax *name, const struc
     const struct symbol symbol = symbol_split(whole);
     *out = find(reader, whole);
     if (*out == EXPR_NONE && reader->model && symbol.dots) {
-        const size_t length = (size_t)(symbol.subscript - symbol.stem) + symbol.subscript_length;
+        const size_t length = symbol_base_length(symbol);
         const expr base = find(reader, arena_copy_bytes(t->arena, whole, length));
         if (base != EXPR_NONE)
             *out = translate_primes(t, base, symbol.dots, name->place);
