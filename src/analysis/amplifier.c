@@ -77,7 +77,7 @@ kutta_status amplifier_new(const struct method *method, struct amplifier **out, 
     amplifier->method = method;
     if (method->multistep)
         amplifier->kind = AMPLIFIER_ROOTS;
-    if (method->is_multistep || method->has_variable_order)
+    if (method->is_multistep)
         return KUTTA_OK;
     if (method->tableau)
         return open_tableau(amplifier, err);

@@ -8,7 +8,7 @@
 #include <complex.h>
 
 enum amplifier_kind {
-    AMPLIFIER_NONE,      /* the order varies, so there is no one answer */
+    AMPLIFIER_NONE,      /* a multistep method whose formula varies */
     AMPLIFIER_TABLEAU,   /* R(z) = 1 + z b (1 - z A)^-1 1 */
     AMPLIFIER_ROOTS,     /* of a multistep formula's characteristic polynomial */
     AMPLIFIER_STEP,      /* the method takes a step on the test equation */

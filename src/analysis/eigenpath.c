@@ -30,14 +30,15 @@ static kutta_status follow_solution(const struct module *module, const struct va
 }
 
 static void add_spectrum(struct eigenpath *path, double t, const struct eigenvalue spectrum[],
-                         size_t n)
+                         size_t n, bool is_new)
 {
-    double largest = 0, fastest = NAN, slowest = NAN;
+    double largest = 0, growth = 0, fastest = NAN, slowest = NAN;
     for (size_t i = 0; i < n; i++) {
         const struct eigenvalue value = spectrum[i];
-        table_add_row(&path->eigenvalues, (const double[]){t, value.real, value.imaginary});
+        if (is_new)
+            table_add_row(&path->eigenvalues, (const double[]){t, value.real, value.imaginary});
         largest = fmax(largest, hypot(value.real, value.imaginary));
-        path->has_growth |= value.real > 0;
+        growth = fmax(growth, value.real);
         if (value.real < 0) {
             fastest = fmax(fastest, -value.real);
             slowest = fmin(slowest, -value.real);
@@ -48,7 +49,9 @@ static void add_spectrum(struct eigenpath *path, double t, const struct eigenval
         path->largest = largest;
         path->largest_at = t;
     }
-    if (!isnan(fastest) && !(fastest / slowest <= path->ratio)) {
+    path->has_growth |= growth > 0;
+    /* In a conservative model each decay has a growth to match, and their ratio means nothing. */
+    if (fastest > 2 * growth && !(fastest / slowest <= path->ratio)) {
         path->ratio = fastest / slowest;
         path->ratio_at = t;
     }
@@ -84,7 +87,7 @@ static kutta_status add_spectra(struct eigenpath *path, const struct evaluator *
             return fail(err, "the eigenvalues at %g could not be found", t);
         path->is_constant &= is_first || is_same;
         memcpy(last, jacobian, n * n * sizeof *last);
-        add_spectrum(path, t, spectrum, n);
+        add_spectrum(path, t, spectrum, n, !is_same);
     }
     if (path->eigenvalues.arena.failed || path->rates.arena.failed)
         return fail_memory(err);
@@ -135,10 +138,10 @@ void eigenpath_free(struct eigenpath *path)
 double eigenpath_largest_step(const struct eigenpath *path, struct amplifier *amplifier)
 {
     const struct table *eigenvalues = &path->eigenvalues;
-    const size_t count = eigenvalues->row_count / (path->is_constant ? path->rates.row_count : 1);
+
     const bool is_oscillator = amplifier_kind(amplifier) == AMPLIFIER_OSCILLATOR;
     double step = INFINITY, fastest_real = 0, fastest_imaginary = 0;
-    for (size_t row = 0; row < count; row++) {
+    for (size_t row = 0; row < eigenvalues->row_count; row++) {
         const double real = is_oscillator ? 0 : table_number(eigenvalues, row, EIGENVALUE_REAL);
         const double imaginary = table_number(eigenvalues, row, EIGENVALUE_IMAGINARY);
         if (imaginary == 0)
@@ -151,6 +154,6 @@ double eigenpath_largest_step(const struct eigenpath *path, struct amplifier *am
     if (fastest_real < 0)
         step = stability_limit(amplifier, fastest_real, step);
     if (fastest_imaginary > 0)
-        step = stability_limit(amplifier, CMPLX(0, fastest_imaginary), step);
+        step = fmin(step, stability_limit(amplifier, CMPLX(0, fastest_imaginary), INFINITY));
     return step;
 }

@@ -9,7 +9,7 @@ enum { EIGENVALUE_TIME, EIGENVALUE_REAL, EIGENVALUE_IMAGINARY };
 enum { RATES_TIME, RATES_LARGEST, RATES_FASTEST_DECAY, RATES_SLOWEST_DECAY };
 
 struct eigenpath {
-    struct table eigenvalues;   /* a row for each eigenvalue at each time */
+    struct table eigenvalues;   /* a row for each eigenvalue, whenever the Jacobian has changed */
     struct table rates;         /* a row for each time; a decay is NAN if nothing decays */
     double largest, largest_at; /* magnitude of an eigenvalue */
     double ratio, ratio_at;     /* the largest of the fastest decay over the slowest, or NAN */

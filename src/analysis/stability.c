@@ -31,7 +31,7 @@ double stability_limit(struct amplifier *amplifier, double complex lambda, doubl
     }
     /* Growth that creeps past 1, as Euler's does on the imaginary axis, was never below it. */
     const bool is_creeping = is_within(amplifier, inside * ratio * direction, 10) &&
-                             !is_within(amplifier, inside / 2 * direction, -10);
+                             !is_within(amplifier, 0.8 * inside * direction, -0.1);
     return is_creeping ? 0 : fmin(inside / size, most);
 }
 

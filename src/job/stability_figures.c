@@ -10,7 +10,8 @@
 /* More outlines than this cannot be told apart in one figure. */
 enum { MOST_TOGETHER = 12 };
 
-enum { AXES_STYLE = 3 }; /* black dots */
+enum { BLACK = 3 }; /* the style, which is dotted */
+enum { MOST_CROSSES = 100 };
 
 static struct curve curve_of(const struct table *table, size_t x, size_t y, size_t style)
 {
@@ -45,8 +46,8 @@ static struct curve mark_eigenvalues(struct arena *arena, const struct verdicts 
     }
     window->top = fmax(window->top, (window->right - window->left) / 3);
     *caption = arena_printf(
-        arena, "%s The crosses are the model's eigenvalues times " SYMBOL("h") " = %s%s.", *caption,
-        compare_amount(arena, h, 4, verdicts->module->time),
+        arena, "%s The black marks are the model's eigenvalues times " SYMBOL("h") " = %s%s.",
+        *caption, compare_amount(arena, h, 4, verdicts->module->time),
         count == eigenvalues->row_count
             ? ""
             : arena_printf(
@@ -55,7 +56,8 @@ static struct curve mark_eigenvalues(struct arena *arena, const struct verdicts 
     return (struct curve){.x = {points, 2},
                           .y = {points ? points + 1 : NULL, 2},
                           .count = count,
-                          .kind = CURVE_MARKERS,
+                          .style = BLACK,
+                          .kind = count > MOST_CROSSES ? CURVE_DOTS : CURVE_MARKERS,
                           .marker = MARKER_CROSS,
                           .legend =
                               arena_printf(arena, H_LAMBDA ", " SYMBOL("h") " = %s",
@@ -68,7 +70,7 @@ static void add_plane(struct report *report, const char *name, struct region_win
     const double x[] = {window.left, window.right, NAN, 0, 0};
     const double y[] = {0, 0, NAN, -window.top, window.top};
     struct curve all[MOST_TOGETHER + 2] = {
-        {.x = {x, 1}, .y = {y, 1}, .count = COUNT_OF(x), .style = AXES_STYLE, .weight = 0.4}};
+        {.x = {x, 1}, .y = {y, 1}, .count = COUNT_OF(x), .style = BLACK, .weight = 0.4}};
     memcpy(all + 1, curves, count * sizeof *curves);
     const struct panel panel = {
         .x = {.label = "Re " H_LAMBDA, .range = {window.left, window.right}},
@@ -98,8 +100,7 @@ static const char *file_name(struct arena *arena, const struct verdicts *verdict
     bool is_plain = true;
     for (const char *c = name; *c; c++)
         is_plain &= islower((unsigned char)*c) || isdigit((unsigned char)*c) || *c == '-';
-    for (size_t i = 0; i < index; i++)
-        is_plain &= strcmp(name, verdicts->items[i].method->name) != 0;
+
     return is_plain ? arena_printf(arena, "region-%s", name)
                     : arena_printf(arena, "region_%zu", index + 1);
 }

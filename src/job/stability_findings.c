@@ -32,7 +32,10 @@ static void describe_model(struct arena *arena, const struct verdicts *verdicts,
                            amount(arena, found->largest),
                            moment(arena, verdicts, found->largest_at)));
     if (isnan(found->ratio))
-        words_add(arena, out, "No mode decays, so there is no stiffness ratio.");
+        words_add(arena, out,
+                  found->has_growth
+                      ? "Decay nowhere outweighs growth, so there is no stiffness ratio."
+                      : "No mode decays, so there is no stiffness ratio.");
     else
         words_add(arena, out,
                   arena_printf(arena,
@@ -51,10 +54,8 @@ static const char *describe_region(struct arena *arena, const struct verdict *ve
     const enum amplifier_kind kind = amplifier_kind(verdict->amplifier);
     const char *imaginary = amount(arena, found->imaginary_interval);
     if (kind == AMPLIFIER_NONE)
-        return verdict->method->is_multistep
-                   ? "changes its order as it goes, so it has no one region; the am and bdf "
-                     "methods show those of fixed orders"
-                   : "changes its order as it goes, so it has no one region";
+        return "changes its order as it goes, so it has no one region; the am and bdf "
+               "methods show those of fixed orders";
     if (kind == AMPLIFIER_OSCILLATOR)
         return arena_printf(arena,
                             "is for second-order equations, and has no region. On an undamped "
@@ -101,8 +102,8 @@ static const char *describe_step(struct arena *arena, const struct verdicts *ver
     if (step == 0)
         return verdict->stability.real_interval == 0
                    ? " On this model no step is stable."
-                   : " This model has undamped modes, so strictly no step is stable; but their "
-                     "growth is only of the size of the method's error.";
+                   : " This model has undamped modes, so strictly no step is stable, though a "
+                     "short one keeps their growth small.";
     return arena_printf(arena, " On this model its largest stable step is %s%s.",
                         compare_amount(arena, step, DIGITS, verdicts->module->time),
                         verdicts->step > step ? arena_printf(arena, ", which %s exceeds",
@@ -118,7 +119,10 @@ struct words stability_findings(struct arena *arena, const struct verdicts *verd
     for (size_t i = 0; i < verdicts->count; i++) {
         const struct verdict *verdict = &verdicts->items[i];
         words_add(arena, &findings,
-                  arena_printf(arena, "%s %s.%s", verdict->method->name,
+                  arena_printf(arena, "%s%s %s.%s", verdict->method->name,
+                               verdict->method->has_variable_order && verdict_has_region(verdict)
+                                   ? ", at the order it has under --step,"
+                                   : "",
                                describe_region(arena, verdict),
                                describe_step(arena, verdicts, verdict)));
     }
@@ -148,9 +152,12 @@ static void add_verdict(struct table *summary, const struct verdict *verdict, do
 {
     const struct stability *found = &verdict->stability;
     const double numbers[COLUMN_COUNT] = {
-        [ORDER] = verdict->method->order,       [ANGLE] = found->angle,
-        [REAL_INTERVAL] = found->real_interval, [IMAGINARY_INTERVAL] = found->imaginary_interval,
-        [LARGEST_STEP] = verdict->largest_step, [STIFFNESS_RATIO] = ratio};
+        [ORDER] = verdict->method->has_variable_order ? (double)NAN : verdict->method->order,
+        [ANGLE] = found->angle,
+        [REAL_INTERVAL] = found->real_interval,
+        [IMAGINARY_INTERVAL] = found->imaginary_interval,
+        [LARGEST_STEP] = verdict->largest_step,
+        [STIFFNESS_RATIO] = ratio};
     const size_t row = summary->row_count;
     table_add_row(summary, numbers);
     for (size_t column = 0; column < COLUMN_COUNT; column++)

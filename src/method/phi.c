@@ -17,7 +17,7 @@ struct phi phi_in(double room[], size_t n)
     return phi;
 }
 
-/* out = factor a b. It skips the zeros of `a`, which is often a sparse Jacobian. */
+/* out = factor a b. */
 static void multiply(double factor, const double a[], const double b[], size_t n, double out[])
 {
     const int size = (int)n;
