@@ -124,7 +124,7 @@ static double error_at(const struct contender *contender, const struct stiff_pro
 static void enter(struct contender *contender, const struct stiff_problem *problem)
 {
     int successes = 0, failures = 0;
-    for (int i = 2 * TOLERANCES_PER_DECADE; i <= 13 * TOLERANCES_PER_DECADE; i++) {
+    for (int i = 1; i <= 13 * TOLERANCES_PER_DECADE; i++) {
         const double rtol = pow(10, -(double)i / TOLERANCES_PER_DECADE);
         const double error = error_at(contender, problem, rtol);
         successes = error <= wanted_error ? successes + 1 : 0;
