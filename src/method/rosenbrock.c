@@ -12,6 +12,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { STAGES = 8, EMBEDDED_ORDER = 4, DENSE_TERMS = 3 };
 
@@ -62,8 +63,8 @@ enum purpose { ADVANCE, LOOK_INSIDE, PURPOSE_COUNT };
 struct workspace {
     struct shifted *shifted;
     double *stages[PURPOSE_COUNT];
-    double *rates, *addend;
-    bool has_last_step; /* the stages and factors of ADVANCE are those of the last step */
+    double *rates, *end_rates, *addend;
+    bool has_last_step; /* `end_rates`, and the stages and factors of ADVANCE, are its own */
     double storage[];
 };
 
@@ -71,12 +72,13 @@ static bool open_workspace(struct stepper *stepper)
 {
     const size_t n = stepper->size;
     struct workspace *own =
-        calloc(1, sizeof *own + (PURPOSE_COUNT * STAGES + 2) * n * sizeof(double));
+        calloc(1, sizeof *own + (PURPOSE_COUNT * STAGES + 3) * n * sizeof(double));
     stepper->own = own;
     if (!own)
         return false;
     own->rates = own->storage;
-    own->addend = own->rates + n;
+    own->end_rates = own->rates + n;
+    own->addend = own->end_rates + n;
     own->stages[ADVANCE] = own->addend + n;
     own->stages[LOOK_INSIDE] = own->stages[ADVANCE] + STAGES * n;
     own->shifted = shifted_new(stepper, PURPOSE_COUNT, 0);
@@ -98,7 +100,7 @@ static enum step_result evaluate_start(struct stepper *stepper, double t, const 
     return result == STEP_TAKEN ? shifted_update(own->shifted, t, y) : result;
 }
 
-/* Follows evaluate_start(). Unrolled, the sums have their coefficients as constants. */
+/* Given `rates` and J at (t, y). Unrolled, the sums have their coefficients as constants. */
 static enum step_result run_stages(struct stepper *stepper, enum purpose purpose, double t,
                                    double h, const double y[], double out[])
 {
@@ -149,8 +151,13 @@ static double attempt(struct stepper *stepper, double h)
     struct workspace *own = stepper->own;
     if (run_stages(stepper, ADVANCE, stepper->t, h, stepper->y, stepper->y_next) != STEP_TAKEN)
         return INFINITY;
-    return stepper_norm(stepper, own->stages[ADVANCE] + (STAGES - 1) * stepper->size,
-                        stepper->y_next);
+    const double *y = stepper->y_next;
+    const double error =
+        stepper_norm(stepper, own->stages[ADVANCE] + (STAGES - 1) * stepper->size, y);
+    /* No stage lies at the result, which may be just outside the domain of the equations. */
+    if (error <= 1 && stepper_rates(stepper, stepper->t + h, y, own->end_rates) != STEP_TAKEN)
+        return INFINITY;
+    return error;
 }
 
 static void restart(struct stepper *stepper)
@@ -161,7 +168,11 @@ static void restart(struct stepper *stepper)
 static enum step_result adapt(struct stepper *stepper, double limit, double *t_next)
 {
     struct workspace *own = stepper->own;
-    enum step_result result = evaluate_start(stepper, stepper->t, stepper->y);
+    if (own->has_last_step)
+        memcpy(own->rates, own->end_rates, stepper->size * sizeof *own->rates);
+    enum step_result result = own->has_last_step
+                                  ? shifted_update(own->shifted, stepper->t, stepper->y)
+                                  : evaluate_start(stepper, stepper->t, stepper->y);
     if (result == STEP_TAKEN)
         result = control_adapt(stepper, limit, t_next, attempt, EMBEDDED_ORDER);
     own->has_last_step = result == STEP_TAKEN;
