@@ -28,6 +28,7 @@ static void bounded_regions_have_their_known_intervals(void)
         {"rk3", 2.512745, sqrt(3)},
         {"rk4", 2.785294, sqrt(8)},
         {"gsl-rk4", 2 * 2.785294, 2 * sqrt(8)},
+        {"taylor4", 2.785294, sqrt(8)},
         {"leapfrog2", 0, 1},
         {"ab2", 1, 0},
         {"ab3", 6.0 / 11, 12 / (5 * sqrt(11))},
@@ -53,7 +54,7 @@ static void unbounded_regions_have_their_known_angles(void)
         {"bdf1", 90, true},     {"bdf2", 90, true},     {"bdf3", 86.03, false},
         {"bdf4", 73.35, false}, {"bdf5", 51.84, false}, {"bdf6", 17.84, false},
         {"am2", 90, false},     {"rk1imp", 90, true},   {"rk4imp", 90, false},
-        {"rodas5p", 90, true},  {"etdrk4", 90, true},
+        {"rodas5p", 90, true},  {"etdrk4", 90, true},   {"obreschkoff4", 90, false},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const struct stability found = stability_for(options_for(cases[i].name).method);

@@ -165,7 +165,7 @@ static double largest_root(const struct multistep *formula, double complex z)
     double complex coefficients[MULTISTEP_MOST_STEPS], roots[MULTISTEP_MOST_STEPS];
     for (size_t j = 0; j < degree; j++) {
         coefficients[j] = (formula->alpha[j + 1] - z * formula->beta[j + 1]) / leading;
-        roots[j] = j ? roots[j - 1] * CMPLX(0.4, 0.9) : CMPLX(0.9, 0.3);
+        roots[j] = j ? roots[j - 1] * complex_of(0.4, 0.9) : complex_of(0.9, 0.3);
     }
     double largest = 0, moved = INFINITY;
     for (int sweep = 0; sweep < MOST_SWEEPS && moved > 1e-24 * largest; sweep++) {

@@ -7,6 +7,12 @@
 
 #include <complex.h>
 
+/* The C library does not offer CMPLX to every compiler. */
+static inline double complex complex_of(double real, double imaginary)
+{
+    return real + imaginary * (double complex)I;
+}
+
 enum amplifier_kind {
     AMPLIFIER_NONE,      /* a multistep method whose formula varies */
     AMPLIFIER_TABLEAU,   /* R(z) = 1 + z b (1 - z A)^-1 1 */

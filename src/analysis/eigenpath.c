@@ -149,11 +149,11 @@ double eigenpath_largest_step(const struct eigenpath *path, struct amplifier *am
         else if (real == 0)
             fastest_imaginary = fmax(fastest_imaginary, imaginary);
         else if (real < 0 && imaginary > 0)
-            step = stability_limit(amplifier, CMPLX(real, imaginary), step);
+            step = stability_limit(amplifier, complex_of(real, imaginary), step);
     }
     if (fastest_real < 0)
         step = stability_limit(amplifier, fastest_real, step);
     if (fastest_imaginary > 0)
-        step = fmin(step, stability_limit(amplifier, CMPLX(0, fastest_imaginary), INFINITY));
+        step = fmin(step, stability_limit(amplifier, complex_of(0, fastest_imaginary), INFINITY));
     return step;
 }

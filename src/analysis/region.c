@@ -12,7 +12,8 @@ struct region_window region_window(struct amplifier *amplifier)
     struct region_window box = {0};
     for (int i = 0; i <= DIRECTIONS; i++)
         for (int j = 0; j < RADII; j++) {
-            const double complex z = 0.02 * pow(1.1, j) * cexp(CMPLX(0, i * M_PI / DIRECTIONS));
+            const double complex z =
+                0.02 * pow(1.1, j) * cexp(complex_of(0, i * M_PI / DIRECTIONS));
             if (amplifier_is_stable(amplifier, z) == is_far_stable)
                 continue;
             if (j == RADII - 1)
@@ -66,7 +67,7 @@ static bool is_stable(const struct mesh *mesh, struct node node)
 
 static double complex place_of(const struct mesh *mesh, struct node node)
 {
-    return CMPLX(node.x * mesh->cell, node.y * mesh->cell);
+    return complex_of(node.x * mesh->cell, node.y * mesh->cell);
 }
 
 static void add_crossing(const struct mesh *mesh, struct node stable, struct node unstable,

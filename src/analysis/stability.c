@@ -37,7 +37,7 @@ double stability_limit(struct amplifier *amplifier, double complex lambda, doubl
 
 static bool is_ray_stable(struct amplifier *amplifier, double degrees)
 {
-    return isinf(stability_limit(amplifier, -cexp(CMPLX(0, degrees * M_PI / 180)), INFINITY));
+    return isinf(stability_limit(amplifier, -cexp(complex_of(0, degrees * M_PI / 180)), INFINITY));
 }
 
 /* The rays in between guard against a pole in the left half-plane. */
@@ -86,7 +86,7 @@ struct stability stability_of(const struct method *method, struct amplifier *amp
                               .is_zero_stable =
                                   !method->multistep || meets_root_condition(method->multistep)};
     if (kind != AMPLIFIER_NONE)
-        found.imaginary_interval = stability_limit(amplifier, CMPLX(0, 1), INFINITY);
+        found.imaginary_interval = stability_limit(amplifier, complex_of(0, 1), INFINITY);
     if (kind == AMPLIFIER_NONE || kind == AMPLIFIER_OSCILLATOR)
         return found;
     found.real_interval = stability_limit(amplifier, -1, INFINITY);

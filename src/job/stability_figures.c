@@ -58,7 +58,7 @@ static struct curve mark_eigenvalues(struct arena *arena, const struct verdicts 
                           .count = count,
                           .style = BLACK,
                           .kind = count > MOST_CROSSES ? CURVE_DOTS : CURVE_MARKERS,
-                          .marker = MARKER_CROSS,
+                          .marker = count > MOST_CROSSES ? MARKER_OF_STYLE : MARKER_CROSS,
                           .legend =
                               arena_printf(arena, H_LAMBDA ", " SYMBOL("h") " = %s",
                                            compare_amount(arena, h, 3, verdicts->module->time))};

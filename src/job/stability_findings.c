@@ -93,8 +93,10 @@ static const char *describe_step(struct arena *arena, const struct verdicts *ver
                                  const struct verdict *verdict)
 {
     const double step = verdict->largest_step;
+    if (!verdicts->module)
+        return "";
     if (isnan(step))
-        return verdicts->module && verdict_has_region(verdict)
+        return verdict_has_region(verdict)
                    ? " This model's Jacobian changes, so its eigenvalues do not tell the limit."
                    : "";
     if (isinf(step))
