@@ -2,6 +2,8 @@
 # peers: plotutils
 
 import csv
+import os
+import subprocess
 import sys
 
 import harness
@@ -24,12 +26,21 @@ def largest_error(lines, separator):
     )
 
 
+def processor_seconds(command):
+    """User and system time. Reading the rows in Python would take as long as computing them."""
+    nowhere = subprocess.DEVNULL
+    with subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere) as process:
+        usage = os.wait4(process.pid, 0)[2]
+    return usage.ru_utime + usage.ru_stime
+
+
 print("The double pendulum in 3,001 rows, as a whole process")
 ours = largest_error(harness.output_of(KUTTA).splitlines()[1:], ",")
 theirs = largest_error(harness.output_of(ODE).splitlines(), None)
 if not ours <= theirs:
     sys.exit(f"Kutta is the less accurate: {ours} against {theirs}")
-kutta, ode = harness.best_seconds([KUTTA, ODE], rounds=100)
+rounds = [(processor_seconds(KUTTA), processor_seconds(ODE)) for _ in range(200)]
+kutta, ode = map(min, zip(*rounds))
 harness.measurement(f"kutta run, with an error of {ours:.1e}", 1000 * kutta, "ms")
 harness.measurement(f"GNU ode, with an error of {theirs:.1e}", 1000 * ode, "ms")
 harness.ratio("GNU ode / Kutta", ode / kutta, at_least=1.5)

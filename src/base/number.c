@@ -154,13 +154,15 @@ static void put_eight_digits(char *out, uint32_t value)
 
 static char *put_decimal(char *out, struct decimal decimal)
 {
-    static const char zeros[] = "0000000000000000";
     const uint64_t block = 100000000;
-    char room[18];
-    put_two_digits(room, (uint32_t)(decimal.digits / block / block));
-    put_eight_digits(room + 2, (uint32_t)(decimal.digits / block % block));
-    put_eight_digits(room + 10, (uint32_t)(decimal.digits % block));
-    const char *digits = room, *end = room + sizeof room;
+    /* Zeros lie on both sides of the digits, for the point to be set among. */
+    enum { LEAD = 6, WIDTH = 18, TAIL = 36 };
+    char room[LEAD + WIDTH + TAIL];
+    memset(room, '0', sizeof room);
+    char *digits = room + LEAD, *end = digits + WIDTH;
+    put_two_digits(digits, (uint32_t)(decimal.digits / block / block));
+    put_eight_digits(digits + 2, (uint32_t)(decimal.digits / block % block));
+    put_eight_digits(digits + 10, (uint32_t)(decimal.digits % block));
     while (*digits == '0')
         digits++;
     const int point = (int)(end - digits) + decimal.exponent;
@@ -168,13 +170,17 @@ static char *put_decimal(char *out, struct decimal decimal)
         end--;
     const int count = (int)(end - digits);
 
-    if (point > 0 && point <= 16) {
+    if (point > -4 && point <= 16) {
+        /* Copies of a fixed length are much faster; the excess is overwritten or ignored. */
+        const char *fraction = digits + point;
+        const int whole = point > 0 ? point : 1;
+        memcpy(out, fraction - whole, 16);
         if (count <= point)
-            return put(put(out, digits, count), zeros, point - count);
-        return put(put(put(out, digits, point), ".", 1), digits + point, count - point);
+            return out + whole;
+        out[whole] = '.';
+        memcpy(out + whole + 1, fraction, 20);
+        return out + whole + 1 + count - point;
     }
-    if (point <= 0 && point > -4)
-        return put(put(put(out, "0.", 2), zeros, -point), digits, count);
 
     out = put(out, digits, 1);
     if (count > 1)

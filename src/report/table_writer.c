@@ -58,7 +58,9 @@ static void add_record(struct table_writer *writer, const double numbers[],
         text_add(out, writer->row_count ? ",\n    [" : "\n    [");
     for (size_t i = 0; i < writer->head.column_count; i++) {
         if (i > 0)
-            text_add_bytes(out, ", ", is_json ? 2 : 1);
+            text_add_char(out, ',');
+        if (i > 0 && is_json)
+            text_add_char(out, ' ');
         if (texts && texts[i])
             add_string(writer, texts[i]);
         else if (is_json)

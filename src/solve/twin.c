@@ -50,7 +50,7 @@ static struct solve_options twin_options(struct solve_report checked, bool is_au
                                          const struct values *values, size_t state_count)
 {
     const bool is_fixed = checked.stepping == STEPPING_FIXED;
-    const double rtol = is_fixed ? SOLVE_DEFAULT_RTOL : checked.rtol > 0 ? checked.rtol : 1e-12;
+    const double rtol = checked.rtol > 0 ? checked.rtol : 1e-12; /* if it has none */
     const double atol = is_fixed ? SOLVE_DEFAULT_ATOL : checked.atol;
     const double margin = is_auto && !is_fixed ? 100 : 1000;
     double scale = 0;
@@ -62,6 +62,15 @@ static struct solve_options twin_options(struct solve_report checked, bool is_au
     options.atol = fmin(atol / margin, options.rtol * (scale > 0 ? scale : 1) / 100);
     options.columns = 0;
     return options;
+}
+
+/* A fixed step of high order can beat any tolerance, but not the twin at half that step. */
+static double longest_step(struct solve_report checked, double from, double to)
+{
+    double longest = fabs(to - from) / FEWEST_STEPS;
+    if (checked.stepping == STEPPING_FIXED && checked.method->order > 5)
+        longest = fmin(longest, checked.step / 2);
+    return fmax(longest, grid_finest_spacing(from, to));
 }
 
 static void widen_ranges(struct twin *twin, const double y[])
@@ -179,8 +188,7 @@ static kutta_status prepare(struct twin *twin, struct run *run, const struct val
         .error = NAN, .until = NAN, .is_rough = checked.rtol > 0 && checked.rtol < rough_below};
     struct solve_options options = twin_options(checked, !given->method, values, n);
     options.times = given->times;
-    options.longest_step =
-        fmax(fabs(twin->span) / FEWEST_STEPS, grid_finest_spacing(twin->checked, run_end(run)));
+    options.longest_step = longest_step(checked, twin->checked, run_end(run));
     const kutta_status status = run_open(twin->module, values, &options, &twin->run, err);
     if (status == KUTTA_OK) {
         run_watch(twin->run, watch_twin, twin);
