@@ -17,7 +17,9 @@ def output_of(command, folder=None):
     """Runs a program, with compiled models cached inside the build, and returns what it printed."""
     environment = dict(os.environ, KUTTA_CACHE=str(BUILD / "tests" / "cache"))
     words = [str(word) for word in command]
-    result = subprocess.run(words, cwd=folder, env=environment, text=True, capture_output=True)
+    result = subprocess.run(
+        words, cwd=folder, env=environment, stdin=subprocess.DEVNULL, text=True, capture_output=True
+    )
     if result.returncode:
         sys.exit(f"{result.stderr}bench: status {result.returncode} from {' '.join(words)}")
     return result.stdout
