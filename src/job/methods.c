@@ -189,10 +189,10 @@ const struct command methods_command = {
     .summary = "The methods, or the properties and tableau of one",
     .description =
         "Lists the methods that --method takes. With a name, describes that method, with "
-        "its Butcher tableau where there is one. GSL's methods also answer to their name "
+        "its Butcher tableau where there is one; the name may be a FILE.tableau of your own. GSL's "
+        "methods also answer to their name "
         "with the prefix gsl-.",
     .examples = {{"rk4", "The classical method's tableau."},
-                 {"mine.tableau", "The order of a tableau of your own."},
                  {"--format csv", "The list, for a script."}},
     .options = TAKES_OUTPUT | TAKES_FORMAT,
     .formats = TABLE_FORMATS,
