@@ -8,21 +8,17 @@ static void subtract_product(struct graph *graph, expr *from, expr a, expr b)
 
 void eliminate_definite(struct graph *graph, expr *matrix, expr *x, size_t n)
 {
-    /* The upper triangle is eliminated; the lower one keeps L, and the diagonal 1/D. Each entry is
-     * finished in one go, so that its nodes lie together in memory for every later walk. */
-    for (size_t i = 0; i < n; i++) {
-        expr *row = matrix + i * n;
-        for (size_t k = 0; k < i; k++) {
-            row[k] = expr_mul(graph, matrix[k * n + i], matrix[k * n + k]);
-            subtract_product(graph, &x[i], row[k], x[k]);
+    /* The upper triangle is eliminated; the lower one keeps L, and the diagonal 1/D. */
+    for (size_t k = 0; k < n; k++) {
+        const expr *pivot_row = matrix + k * n;
+        matrix[k * n + k] = expr_div(graph, EXPR_ONE, pivot_row[k]);
+        for (size_t i = k + 1; i < n; i++) {
+            const expr factor = expr_mul(graph, pivot_row[i], pivot_row[k]);
+            matrix[i * n + k] = factor;
+            for (size_t j = i; factor != EXPR_ZERO && j < n; j++)
+                subtract_product(graph, &matrix[i * n + j], factor, pivot_row[j]);
+            subtract_product(graph, &x[i], factor, x[k]);
         }
-        size_t first = 0;
-        while (first < i && row[first] == EXPR_ZERO)
-            first++;
-        for (size_t j = i; j < n; j++)
-            for (size_t k = first; k < i; k++)
-                subtract_product(graph, &row[j], row[k], matrix[k * n + j]);
-        row[i] = expr_div(graph, EXPR_ONE, row[i]);
     }
     for (size_t k = n; k-- > 0;) {
         x[k] = expr_mul(graph, x[k], matrix[k * n + k]);
