@@ -31,6 +31,7 @@ libcore_la_SOURCES += \
 libcore_la_SOURCES += \
 	src/module/expansion.h \
 	src/module/module.c src/module/module.h \
+	src/module/phase.c src/module/phase.h \
 	src/module/values.c src/module/values.h \
 	src/module/wrap.c src/module/wrap.h
 
@@ -51,6 +52,7 @@ libcore_la_SOURCES += \
 	src/model/assemble.c \
 	src/model/assembly.h \
 	src/model/blocks.c src/model/blocks.h \
+	src/model/canonical.c src/model/canonical.h \
 	src/model/chain.c src/model/chain.h src/model/check.c src/model/check.h \
 	src/model/draft.c src/model/draft.h \
 	src/model/eliminate.c src/model/eliminate.h \
@@ -127,6 +129,7 @@ libcore_la_SOURCES += \
 	src/eval/c_module.c src/eval/c_module.h \
 	src/eval/c_syntax.c src/eval/c_syntax.h \
 	src/eval/cache.c src/eval/cache.h \
+	src/eval/canonical_evaluator.c src/eval/canonical_evaluator.h \
 	src/eval/compiler.c src/eval/compiler.h \
 	src/eval/engine.h \
 	src/eval/export.c src/eval/export.h \
@@ -167,11 +170,15 @@ MOSTLYCLEANFILES += $(EVAL_GENERATED)
 libcore_la_SOURCES += \
 	src/method/control.c src/method/control.h \
 	src/method/crossing.c src/method/crossing.h \
+	src/method/coupled.c src/method/coupled.h \
 	src/method/doubling.c src/method/doubling.h \
 	src/method/explicit.c src/method/explicit.h \
 	src/method/explicit_methods.c \
 	src/method/extrapolation.c src/method/extrapolation.h \
 	src/method/explicit_pairs.c src/method/explicit_pairs.h \
+	src/method/geometric.c src/method/geometric.h \
+	src/method/implicit.c src/method/implicit.h \
+	src/method/implicit_methods.c \
 	src/method/interpolant.c src/method/interpolant.h \
 	src/method/exponential.c src/method/exponential.h \
 	src/method/history.c src/method/history.h \
@@ -179,10 +186,13 @@ libcore_la_SOURCES += \
 	src/method/multistep_methods.c \
 	src/method/phi.c src/method/phi.h \
 	src/method/newton.c src/method/newton.h \
+	src/method/nystrom.c \
 	src/method/lu.c src/method/lu.h \
+	src/method/radau.c \
 	src/method/rosenbrock.c src/method/rosenbrock.h \
 	src/method/multiderivative.c src/method/multiderivative.h \
 	src/method/obreschkoff.c \
+	src/method/shell.c src/method/shell.h \
 	src/method/shifted.c src/method/shifted.h \
 	src/method/tableau.c src/method/tableau.h \
 	src/method/taylor.c \
@@ -375,6 +385,7 @@ check_PROGRAMS += tests/api_test tests/cache_test tests/engine_test tests/load_t
 tests_api_test_LDADD = libkutta.la $(GSL_LIBS)
 
 # tests of method and solve
+check_PROGRAMS += tests/geometric_test tests/implicit_test
 check_PROGRAMS += tests/registry_test
 check_PROGRAMS += tests/multistep_test
 check_PROGRAMS += tests/method_test tests/solve_test

@@ -53,7 +53,7 @@ static void a_step_multiplies_by_the_stability_function(void)
     write_file("rule.tableau", three_eighths);
     write_file("gauss.tableau", gauss);
     check_near(last_y("--method rule.tableau --step 1"), 3.0 / 8, 1e-15, "the Taylor polynomial");
-    check_refused(kutta("methods gauss.tableau"), "gauss.tableau is implicit");
+    check_near(last_y("--method gauss.tableau --step 1"), 7.0 / 19, 1e-15, "Pade's approximant");
     check_near(last_y("--method rule.tableau --rtol 1e-10"), exp(-1), 1e-8, "step doubling");
 }
 

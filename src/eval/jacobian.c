@@ -1,6 +1,7 @@
 #include "eval/jacobian.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static expr time_rate(struct graph *graph, expr symbol, void *context)
 {
@@ -25,6 +26,16 @@ kutta_status jacobian_derive(struct jacobian *jacobian, struct model *model, kut
     if (graph_failed(model->graph))
         return fail(err, "the Jacobian of %s is too large to derive", model->name);
     return KUTTA_OK;
+}
+
+void jacobian_spread(const struct jacobian *jacobian, const double values[], double *dfdy,
+                     double dfdt[])
+{
+    const size_t n = jacobian->root_count - jacobian->partial_count;
+    memset(dfdy, 0, n * n * sizeof *dfdy);
+    for (size_t i = 0; i < jacobian->partial_count; i++)
+        dfdy[jacobian->partials[i].row * n + jacobian->partials[i].column] = values[i];
+    memcpy(dfdt, values + jacobian->partial_count, n * sizeof *dfdt);
 }
 
 void jacobian_free(struct jacobian *jacobian)

@@ -16,4 +16,8 @@ struct jacobian {
 kutta_status jacobian_derive(struct jacobian *jacobian, struct model *model, kutta_error *err);
 void jacobian_free(struct jacobian *jacobian);
 
+/* From the values of its roots to GSL's layout. */
+void jacobian_spread(const struct jacobian *jacobian, const double values[], double *dfdy,
+                     double dfdt[]);
+
 #endif

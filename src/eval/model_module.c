@@ -1,5 +1,6 @@
 #include "eval/model_module.h"
 
+#include "eval/canonical_evaluator.h"
 #include "eval/jacobian.h"
 #include "eval/kernel.h"
 #include "eval/series.h"
@@ -17,6 +18,7 @@ struct derived {
     struct kernel *kernels[PART_COUNT];
     struct jacobian jacobian;
     struct series *series;
+    struct canonical_kernels *canonical;
 };
 
 struct model_module {
@@ -58,13 +60,9 @@ static int evaluate_jacobian(double t, const double y[], double *dfdy, double df
     if (!binding->jacobian_values && !bind_jacobian(binding))
         return GSL_ENOMEM;
     const struct jacobian *jacobian = &binding->owner->derived->jacobian;
-    const size_t n = binding->owner->module.state_count;
     double *values = binding->jacobian_values;
     kernel_evaluate(t, y, values, &binding->runs[JACOBIAN]);
-    memset(dfdy, 0, n * n * sizeof *dfdy);
-    for (size_t i = 0; i < jacobian->partial_count; i++)
-        dfdy[jacobian->partials[i].row * n + jacobian->partials[i].column] = values[i];
-    memcpy(dfdt, values + jacobian->partial_count, n * sizeof *dfdt);
+    jacobian_spread(jacobian, values, dfdy, dfdt);
     return GSL_SUCCESS;
 }
 
@@ -149,6 +147,9 @@ static kutta_status derive_features(const struct model_module *self, unsigned fe
     if (status == KUTTA_OK && (features & MODULE_SERIES) && !self->derived->series)
         status = series_new(model->graph, model->rates, model->state_count, self->engine,
                             &self->derived->series, err);
+    if (status == KUTTA_OK && (features & MODULE_CANONICAL))
+        status = canonical_prepare(&self->derived->canonical, self->module.model, self->engine,
+                                   features, err);
     pthread_mutex_unlock(&self->derived->lock);
     return status;
 }
@@ -199,6 +200,11 @@ static kutta_status open_evaluator(const struct module *module, const struct val
         .expansion = binding->expansion,
         .release = release_binding,
     };
+    if ((features & MODULE_CANONICAL) &&
+        !canonical_bind(self_of(module)->derived->canonical, values, features, &evaluator->phase)) {
+        evaluator_close(evaluator);
+        return fail_memory(err);
+    }
     return KUTTA_OK;
 }
 
@@ -243,6 +249,7 @@ static void keep_engine(const struct module *module)
             kernel_keep_engine(derived->kernels[part]);
     if (derived->series)
         series_keep_engine(derived->series);
+    canonical_keep_engine(derived->canonical);
     pthread_mutex_unlock(&derived->lock);
 }
 
@@ -253,6 +260,7 @@ static void destroy(struct module *module)
         kernel_free(derived->kernels[part]);
     jacobian_free(&derived->jacobian);
     series_free(derived->series);
+    canonical_free(derived->canonical);
     pthread_mutex_destroy(&derived->lock);
     free(derived);
     model_free(module->model);
@@ -289,6 +297,7 @@ static struct module describe(struct model *model)
         .outputs = model->outputs,
         .invariants = model->invariants,
         .rate_state = model->rate_state,
+        .momentum_count = model->is_hamiltonian ? model->coordinate_count : 0,
         .input_count = model->input_count,
         .inputs = model->inputs,
         .model = model,

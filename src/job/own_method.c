@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "method/explicit.h"
+#include "method/implicit.h"
 #include "read/butcher.h"
 #include "solve/registry.h"
 
@@ -82,8 +83,6 @@ static kutta_status read_method(struct arena *arena, const char *path, const str
     if (order < 0 || other < 0)
         return fail_memory(err);
     tableau->embedded_order = other < order ? other : order;
-    if (!tableau_is_explicit(tableau))
-        return fail_input(err, "%s is implicit, and only an explicit tableau can be run", path);
     *method = (struct method){
         .name = arena_copy(arena, path_base(path)),
         .family = explicit_methods->family,
@@ -93,6 +92,12 @@ static kutta_status read_method(struct arena *arena, const char *path, const str
         .tableau = tableau,
         .ops = tableau->embedded ? &embedded_ops : &explicit_ops,
     };
+    if (!tableau_is_explicit(tableau)) {
+        method->family = implicit_methods->family;
+        method->suits_stiff = true;
+        method->needs = MODULE_JACOBIAN;
+        method->ops = &implicit_ops;
+    }
     *out = method;
     return KUTTA_OK;
 }

@@ -62,14 +62,35 @@ static void move(size_t count, const double from[], double share, const double c
         to[i] = from[i] + share * change[i];
 }
 
-static bool has_converged(const struct stepper_setup *setup, struct progress progress,
-                          bool is_trusted)
+/* What a search has seen of its corrections. */
+struct record {
+    double first, least, last_rate;
+    double worst_rate; /* above the noise */
+    int stalls;        /* trials since the least */
+    bool has_refreshed;
+};
+
+enum verdict { CONVERGED, IN_THE_NOISE, UNDER_WAY };
+
+/* It goes by two trials, since a rotation makes the rate swing between high and low. */
+static enum verdict judge(const struct stepper_setup *setup, struct progress progress,
+                          struct record *record)
 {
     const double goal = larger(DBL_EPSILON / 8, setup->is_adaptive ? 1e-3 * setup->rtol : 0);
     const double rate = progress.after / progress.before;
-    if (progress.after <= goal || progress.after * rate <= goal * (1 - rate))
-        return true;
-    return rate >= 0.9 && progress.after <= (is_trusted ? likely_noise : sure_noise);
+    const double slower = larger(rate, record->last_rate);
+    if (progress.after <= 8 * goal || progress.after * slower <= goal * (1 - slower))
+        return CONVERGED;
+    record->last_rate = rate;
+    if (record->first == 0)
+        record->first = progress.before;
+    record->stalls = progress.after < record->least ? 0 : record->stalls + 1;
+    record->least = fmin(record->least, progress.after);
+    const bool is_trusted = record->has_refreshed || progress.after < 1e-3 * record->first;
+    if (progress.after <= (is_trusted ? likely_noise : sure_noise))
+        return record->stalls >= 2 ? CONVERGED : IN_THE_NOISE;
+    record->worst_rate = larger(record->worst_rate, rate);
+    return UNDER_WAY;
 }
 
 /* A cautious search takes only moves after which the correction is smaller: the natural
@@ -81,29 +102,26 @@ static enum step_result search(struct iteration *iteration, const struct stepper
     const bool can_refresh = iteration->refresh != NULL;
     double *change = iteration->scratch, *next = change + n, *trial = next + n;
     bool is_fresh = can_refresh && !iteration->is_current; /* linearized at x itself */
-    bool has_refreshed = is_fresh;
+    struct record record = {.least = INFINITY, .has_refreshed = is_fresh};
     iteration->is_current = false;
     enum step_result result = correct_at(iteration, is_fresh, x, change);
-    double share = 1, first = 0, worst_rate = 0;
-    const int trials = setup->is_adaptive ? ADAPTIVE_TRIALS : FIXED_TRIALS;
-    for (int count = 0; result == STEP_TAKEN && count < trials; count++) {
+    double share = 1;
+    int trials = setup->is_adaptive ? ADAPTIVE_TRIALS : FIXED_TRIALS;
+    while (result == STEP_TAKEN && trials-- > 0 && share > DBL_EPSILON) {
         move(n, x, share, change, trial);
-        const bool is_defined = correct_at(iteration, false, trial, next) == STEP_TAKEN;
-        const struct progress progress =
-            is_defined ? measure(setup, n, x, trial, change, next) : (struct progress){1, INFINITY};
-        const double rate = progress.after / progress.before;
-        if (count == 0 && is_defined)
-            first = progress.before;
-        if (has_converged(setup, progress, has_refreshed || progress.after < 1e-3 * first)) {
+        double rate = INFINITY;
+        enum verdict verdict = UNDER_WAY;
+        if (correct_at(iteration, false, trial, next) == STEP_TAKEN) {
+            const struct progress progress = measure(setup, n, x, trial, change, next);
+            rate = progress.after / progress.before;
+            verdict = judge(setup, progress, &record);
+        }
+        if (verdict == CONVERGED) {
             move(n, trial, rate < 1 ? 1 : 0, next, x);
-            iteration->is_current = worst_rate < stale_rate;
+            iteration->is_current = record.worst_rate < stale_rate;
             return STEP_TAKEN;
         }
-        const bool is_telling = progress.after > sure_noise;
-        if (is_telling)
-            worst_rate = larger(worst_rate, rate);
-        const bool advances = rate < 1 || (is_bold && is_defined);
-        if (advances) {
+        if (rate < 1 || verdict == IN_THE_NOISE || (is_bold && isfinite(rate))) {
             memcpy(x, trial, n * sizeof *x);
             memcpy(change, next, n * sizeof *change);
             share = fmin(1, 4 * share);
@@ -111,12 +129,10 @@ static enum step_result search(struct iteration *iteration, const struct stepper
         } else if (is_fresh || !can_refresh) {
             share /= 4;
         }
-        if (can_refresh && !is_fresh && (!advances || (is_telling && rate > poor_rate))) {
+        if (can_refresh && !is_fresh && verdict == UNDER_WAY && rate > poor_rate) {
             result = correct_at(iteration, true, x, change);
-            is_fresh = has_refreshed = true;
+            is_fresh = record.has_refreshed = true;
         }
-        if (share < DBL_EPSILON)
-            break;
     }
     return result == STEP_TAKEN ? STEP_UNCONVERGED : result;
 }
@@ -126,11 +142,13 @@ enum step_result iteration_solve(struct iteration *iteration, const struct stepp
 {
     double *guess = iteration->scratch + (ITERATION_VECTORS - 1) * iteration->count;
     memcpy(guess, x, iteration->count * sizeof *x);
-    const enum step_result result = search(iteration, setup, false, x);
+    /* The corrections of a sound fixed-point iteration need not shrink every time. */
+    const bool starts_bold = !iteration->refresh;
+    const enum step_result result = search(iteration, setup, starts_bold, x);
     if (result != STEP_UNCONVERGED || setup->is_adaptive)
         return result;
     memcpy(x, guess, iteration->count * sizeof *x);
-    return search(iteration, setup, true, x) == STEP_TAKEN ? STEP_TAKEN : STEP_UNCONVERGED;
+    return search(iteration, setup, !starts_bold, x) == STEP_TAKEN ? STEP_TAKEN : STEP_UNCONVERGED;
 }
 
 /* ---- y = base + gamma f(t, y) */

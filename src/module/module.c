@@ -80,11 +80,19 @@ kutta_status module_open(const struct module *module, const struct values *value
     const char *lacking = module_lacks(module, features);
     if (lacking)
         return fail_input(err, "the model %s has no %s", module->name, lacking);
-    return module->ops->open(module, values, features, evaluator, err);
+    kutta_status status = phase_check(module, features, err);
+    if (status == KUTTA_OK)
+        status = module->ops->open(module, values, features, evaluator, err);
+    evaluator->phase.rate_state = module->rate_state;
+    evaluator->phase.coordinate_count = module->momentum_count;
+    return status;
 }
 
 void evaluator_close(struct evaluator *evaluator)
 {
+    const struct evaluator *canonical = evaluator->phase.canonical;
+    if (canonical)
+        canonical->release(canonical->system.params);
     if (evaluator->release)
         evaluator->release(evaluator->system.params);
     *evaluator = (struct evaluator){0};

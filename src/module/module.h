@@ -5,6 +5,7 @@
 #include "base/notes.h"
 #include "base/quantity.h"
 #include "module/expansion.h"
+#include "module/phase.h"
 #include "module/values.h"
 
 #include <stdint.h>
@@ -18,6 +19,10 @@ enum module_feature {
     MODULE_INVARIANTS = 1 << 2,
     MODULE_EXACT = 1 << 3,
     MODULE_SERIES = 1 << 4,
+    /* See module/phase.h. These three follow from a module's shape, not from its `features`. */
+    MODULE_SECOND_ORDER = 1 << 12, /* x'' = f(t, x, x'), perhaps beside equations of first order */
+    MODULE_POSITIONS = 1 << 13,    /* that, or Hamilton's equations */
+    MODULE_CANONICAL = 1 << 14,    /* never refused: a module's own variables may have to do */
 };
 
 /* A module bound to values, with the scratch that evaluating needs: one for each run or thread.
@@ -32,6 +37,7 @@ struct evaluator {
     /* NAN for a state without an exact solution. Trust it only after module_has_exact(). */
     int (*exact)(double t, double y[], void *params);
     struct expansion expansion; /* for MODULE_SERIES */
+    struct phase_space phase;
     void (*release)(void *params);
 };
 
@@ -63,6 +69,7 @@ struct module {
     const struct quantity *states, *parameters, *outputs, *invariants;
     /* For each state, the state that is its derivative (x_dot for x), or MODULE_NONE. */
     const size_t *rate_state;
+    size_t momentum_count; /* of a Hamiltonian, whose coordinates are the first so many states */
 
     /* The files it was made from, which no output may replace. */
     size_t input_count;

@@ -4,7 +4,9 @@
 #include "method/explicit.h"
 #include "method/exponential.h"
 #include "method/extrapolation.h"
+#include "method/geometric.h"
 #include "method/gsl.h"
+#include "method/implicit.h"
 #include "method/multiderivative.h"
 #include "method/multistep.h"
 #include "method/rosenbrock.h"
@@ -16,11 +18,13 @@
 /* clang-format off */
 static const struct method *const lists[] = {
     explicit_methods,
+    implicit_methods,
     rosenbrock_methods,
     multistep_methods,
     extrapolation_methods,
     exponential_methods,
     multiderivative_methods,
+    geometric_methods,
     methods_of_gsl,
     NULL,
 };
