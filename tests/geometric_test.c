@@ -73,7 +73,7 @@ static void check_order(const char *model, const char *name, struct state truth)
     const struct method *method = NULL;
     kutta_error err;
     require_ok(registry_find(name, &method, &err), &err);
-    const int steps = method->order > 4 ? 8 : 32;
+    const int steps = method->order > 4 ? 16 : 32;
     const double seen = log2(distance(solve(model, name, steps), truth) /
                              distance(solve(model, name, 2 * steps), truth));
     check(fabs(seen - method->order) < 0.25, "%s has order %.2f on\n%s", name, seen, model);

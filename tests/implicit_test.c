@@ -86,9 +86,11 @@ static void a_start_without_a_jacobian_is_no_obstacle(void)
 
 static void robertson_goes_by_large_steps(void)
 {
-    static const char *const methods[] = {"backward-euler", "sdirk4"};
+    /* The stages of the higher orders overshoot, in the end to negative amounts. */
+    static const char *const methods[] = {"backward-euler", "sdirk4", "radau5"};
+    static const int highest_power[] = {9, 4, 3};
     for (size_t i = 0; i < COUNT_OF(methods); i++)
-        for (int power = 2; power <= 9; power++) {
+        for (int power = 0; power <= highest_power[i]; power++) {
             struct problem problem = robertson_problem;
             struct solve_options options = options_for(methods[i]);
             options.step = pow(10, power);
@@ -106,7 +108,7 @@ static void an_equation_without_a_root_is_reported(void)
     write_file("m.model", "y' = y^2\ny(0) = 1");
     const struct outcome outcome = kutta("run m.model --to 1 --method backward-euler --step 1");
     check_status(outcome, 1);
-    check_contains(outcome.err, "could not solve");
+    check_contains(outcome.err, "does not converge");
 }
 
 /* The steps of a stiff component are accurate however long they are; the rows between are not. */
