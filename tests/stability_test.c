@@ -53,7 +53,8 @@ static void unbounded_regions_have_their_known_angles(void)
     } cases[] = {
         {"bdf1", 90, true},     {"bdf2", 90, true},     {"bdf3", 86.03, false},
         {"bdf4", 73.35, false}, {"bdf5", 51.84, false}, {"bdf6", 17.84, false},
-        {"am2", 90, false},     {"rk1imp", 90, true},   {"rk4imp", 90, false},
+        {"am2", 90, false},     {"gauss6", 90, false},  {"radau5", 90, true},
+        {"sdirk4", 90, true},   {"rk1imp", 90, true},   {"rk4imp", 90, false},
         {"rodas5p", 90, true},  {"etdrk4", 90, true},   {"obreschkoff4", 90, false},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -63,6 +64,15 @@ static void unbounded_regions_have_their_known_angles(void)
                   found.is_l_stable == cases[i].is_l_stable,
               "%s", cases[i].name);
     }
+}
+
+static void symplectic_methods_are_judged_on_an_oscillator(void)
+{
+    const struct stability verlet = stability_for(options_for("verlet").method);
+    check_near(verlet.imaginary_interval, 2, 1e-6, "verlet");
+    check(isnan(verlet.real_interval), "it has no region");
+    check_near(stability_for(options_for("yoshida4").method).imaginary_interval, 1.573, 1e-3,
+               "yoshida4");
 }
 
 static void the_root_condition_finds_unstable_formulas(void)
@@ -124,6 +134,7 @@ int main(void)
     const struct test tests[] = {
         TEST(bounded_regions_have_their_known_intervals),
         TEST(unbounded_regions_have_their_known_angles),
+        TEST(symplectic_methods_are_judged_on_an_oscillator),
         TEST(the_root_condition_finds_unstable_formulas),
         TEST(eulers_boundary_is_one_circle),
         TEST(a_model_is_judged_along_its_solution),

@@ -155,5 +155,5 @@ double eigenpath_largest_step(const struct eigenpath *path, struct amplifier *am
         step = stability_limit(amplifier, fastest_real, step);
     if (fastest_imaginary > 0)
         step = fmin(step, stability_limit(amplifier, complex_of(0, fastest_imaginary), INFINITY));
-    return step;
+    return is_oscillator && fastest_imaginary == 0 ? (double)NAN : step;
 }

@@ -24,7 +24,7 @@ kutta_status eigenpath_find(const struct module *module, const struct values *va
 void eigenpath_free(struct eigenpath *path);
 
 /* The step up to which the method amplifies no mode that the model does not; it may be infinite.
- * A method for oscillators is judged on the frequencies alone. */
+ * A method for oscillators is judged on the frequencies alone, and gets NAN if there are none. */
 double eigenpath_largest_step(const struct eigenpath *path, struct amplifier *amplifier);
 
 #endif

@@ -106,11 +106,13 @@ static const char *describe_step(struct arena *arena, const struct verdicts *ver
                    ? " On this model no step is stable."
                    : " This model has undamped modes, so strictly no step is stable, though a "
                      "short one keeps their growth small.";
-    return arena_printf(arena, " On this model its largest stable step is %s%s.",
-                        compare_amount(arena, step, DIGITS, verdicts->module->time),
-                        verdicts->step > step ? arena_printf(arena, ", which %s exceeds",
-                                                             amount(arena, verdicts->step))
-                                              : "");
+    return arena_printf(
+        arena, " %s its largest stable step is %s%s.",
+        verdict_has_region(verdict) ? "On this model" : "Judged on this model's frequencies alone,",
+        compare_amount(arena, step, DIGITS, verdicts->module->time),
+        verdicts->step > step
+            ? arena_printf(arena, ", which %s exceeds", amount(arena, verdicts->step))
+            : "");
 }
 
 struct words stability_findings(struct arena *arena, const struct verdicts *verdicts)
