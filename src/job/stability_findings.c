@@ -58,12 +58,10 @@ static const char *describe_region(struct arena *arena, const struct verdict *ve
                "methods show those of fixed orders";
     if (kind == AMPLIFIER_OSCILLATOR)
         return arena_printf(arena,
-                            "is for second-order equations, and has no region. On an undamped "
-                            "oscillation of frequency " SYMBOL("omega") " it is stable %s%s",
-                            found->imaginary_interval > 0 ? "up to " SYMBOL("h")
-                                                                SYMBOL("omega") " = "
-                                                          : "at no step",
-                            found->imaginary_interval > 0 ? imaginary : "");
+                            "is for second-order equations, and has no region. It is stable "
+                            "on an undamped oscillation while the step times the angular frequency "
+                            "is below %s",
+                            imaginary);
     if (!found->is_zero_stable)
         return "is not zero-stable, so it does not converge";
     if (method_is_exponential(verdict->method))
