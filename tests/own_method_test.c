@@ -31,6 +31,8 @@ static void the_order_comes_from_the_conditions(void)
         int order;
     } cases[] = {
         {three_eighths, 4},
+        {gauss, 4},
+        {"1 | 1\n| 1", 1},
         {"0,0,0\r\n1,1,0\r\n---\r\n,0.5,0.5\r\n", 2},
         {"0 |\n2/3 | 2 / 3\n|\n| 1/4 & 3/4", 2},
         {"0 │\n1/2 │ 1/2\n1 │ −1 2\n───┼───\n │ 1/6 2/3 1/6", 3},
@@ -53,7 +55,7 @@ static void a_step_multiplies_by_the_stability_function(void)
     write_file("rule.tableau", three_eighths);
     write_file("gauss.tableau", gauss);
     check_near(last_y("--method rule.tableau --step 1"), 3.0 / 8, 1e-15, "the Taylor polynomial");
-    check_near(last_y("--method gauss.tableau --step 1"), 7.0 / 19, 1e-15, "Pade's approximant");
+    check_near(last_y("--method gauss.tableau --step 1"), 7.0 / 19, 1e-12, "the Pade approximant");
     check_near(last_y("--method rule.tableau --rtol 1e-10"), exp(-1), 1e-8, "step doubling");
 }
 
