@@ -57,6 +57,8 @@ static void a_step_multiplies_by_the_stability_function(void)
     check_near(last_y("--method rule.tableau --step 1"), 3.0 / 8, 1e-15, "the Taylor polynomial");
     check_near(last_y("--method gauss.tableau --step 1"), 7.0 / 19, 1e-12, "the Pade approximant");
     check_near(last_y("--method rule.tableau --rtol 1e-10"), exp(-1), 1e-8, "step doubling");
+    write_file("pair.tableau", "0 |\n1 | 1/2 1/2\n| 1/2 1/2\n| 0 1\n");
+    check_near(last_y("--method pair.tableau --rtol 1e-8"), exp(-1), 1e-5, "an implicit pair");
 }
 
 static void a_printed_tableau_reads_back_as_the_same_method(void)

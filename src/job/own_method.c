@@ -94,6 +94,7 @@ static kutta_status read_method(struct arena *arena, const char *path, const str
     };
     if (!tableau_is_explicit(tableau)) {
         method->family = implicit_methods->family;
+        method->has_error_estimate = false;
         method->suits_stiff = true;
         method->needs = MODULE_JACOBIAN;
         method->ops = &implicit_ops;
