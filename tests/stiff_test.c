@@ -109,6 +109,7 @@ static void auto_switches_both_ways_and_says_so(void)
     check_contains(check_follows("").err, "stiff: auto switched from dop853 to");
     check(!strstr(check_follows("--set rate=1").err, "stiff"), "a mild rate is not stiff");
     check_contains(kutta("run robertson --at 40 --format json").out, "\"dop853+");
+    check_contains(check_follows("--rtol 1e-12").err, "to radau5");
     check_contains(kutta("run lorenz --at 40 --format json").out, "\"dop853\"");
 }
 

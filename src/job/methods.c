@@ -168,9 +168,11 @@ static kutta_status list_methods(const struct request *request, struct notes *no
     }
     if (request->argument && !method) {
         method = registry_automatic(false);
-        notes_add(notes, "auto is %s, or %s while the problem is stiff; with --step it is %s",
+        notes_add(notes,
+                  "auto is %s, or while the problem is stiff %s (%s at tight tolerances); "
+                  "with --step it is %s",
                   registry_for_smooth()->name, registry_for_stiff()->name,
-                  registry_automatic(true)->name);
+                  registry_for_tight_stiff()->name, registry_automatic(true)->name);
     }
     struct text text = {0};
     if (method && request->format == FORMAT_TEXT)

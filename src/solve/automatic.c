@@ -32,12 +32,13 @@ struct workspace {
     struct switches switches;
 };
 
-/* Twelve evaluations of some 20 operations a state, against eight with their solutions and a
- * decomposition. */
+/* Twelve evaluations of some 20 operations a state, against ten with their solutions. Little is put
+ * down for the decomposition: it passes over zeros, and a full Jacobian goes with dear equations.
+ */
 static double cost_ratio(size_t size)
 {
     const double n = (double)size, evaluation = 20 * n;
-    return (10 * evaluation + 10 * n * n + n * n * n / 10) / (12 * evaluation);
+    return (10 * evaluation + 12 * n * n + n * n * n / 200) / (12 * evaluation);
 }
 
 static struct stepper *new_part(const struct stepper *whole, const struct method *method)
@@ -45,6 +46,12 @@ static struct stepper *new_part(const struct stepper *whole, const struct method
     struct stepper_setup setup = whole->setup;
     setup.method = method;
     return stepper_new(setup);
+}
+
+/* Near the limit of double precision, rounding swamps a Rosenbrock method's error estimate. */
+static const struct method *implicit_method(const struct stepper *stepper)
+{
+    return stepper->setup.rtol < 2e-11 ? registry_for_tight_stiff() : registry_for_stiff();
 }
 
 static bool open_workspace(struct stepper *stepper)
@@ -108,7 +115,7 @@ static bool try_other(struct stepper *stepper, double h, double least, double li
     struct workspace *own = stepper->own;
     const enum side side = own->side == EXPLICIT ? IMPLICIT : EXPLICIT;
     if (!own->steppers[side] && stepper->setup.evaluator->system.jacobian)
-        own->steppers[side] = new_part(stepper, registry_for_stiff());
+        own->steppers[side] = new_part(stepper, implicit_method(stepper));
     struct stepper *other = own->steppers[side];
     if (!other || stepper_restart(other, stepper->t, stepper->y) != STEP_TAKEN ||
         step_part(stepper, other, h, limit) != STEP_TAKEN || fabs(other->t - stepper->t) < least)

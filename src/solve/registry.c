@@ -116,6 +116,11 @@ const struct method *registry_for_stiff(void)
     return find("rodas5p");
 }
 
+const struct method *registry_for_tight_stiff(void)
+{
+    return find("radau5");
+}
+
 const struct method *registry_for_reference(bool is_stiff)
 {
     return find(is_stiff ? "bsimp" : "rk8pd");

@@ -18,6 +18,7 @@ const struct method *registry_automatic(bool has_fixed_step);
 /* The methods to recommend, between which auto switches. */
 const struct method *registry_for_smooth(void);
 const struct method *registry_for_stiff(void);
+const struct method *registry_for_tight_stiff(void);
 
 /* The method that comes nearest to the limit of double precision. */
 const struct method *registry_for_reference(bool is_stiff);
