@@ -110,7 +110,7 @@ struct contender {
 static double error_at(const struct contender *contender, const struct stiff_problem *problem,
                        double rtol)
 {
-    double y[MOST_STATES], error = 0;
+    double y[MOST_STATES] = {0}, error = 0;
     void *opened = contender->solver->open(problem, contender->method, rtol);
     const size_t n = problem->by_hand.dimension;
     const bool is_solved = contender->solver->solve(opened, problem, y) && all_finite(y, n);

@@ -248,7 +248,7 @@ static void tell_of_stiffness(struct curves *curves, const struct solve_report *
                    "the problem is stiff, which kept the steps of %s short\n"
                    "--method %s or --method auto would be faster.",
                    report->method->name, registry_for_stiff()->name);
-    if (switches->count == 0)
+    if (!switches->first || !switches->second)
         return;
     if (curves->problem.point_count > 1) {
         notes_add(curves->notes, "auto switched from %s to %s where a curve is stiff",
