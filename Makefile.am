@@ -22,6 +22,7 @@ libcore_la_SOURCES += \
 	src/base/notes.c src/base/notes.h \
 	src/base/number.c src/base/number.h \
 	src/base/process.c src/base/process.h \
+	src/base/quad.h \
 	src/base/quantity.h \
 	src/base/suggest.c src/base/suggest.h \
 	src/base/symbol.c src/base/symbol.h \

@@ -1,6 +1,7 @@
 /* The formulas are those of Griewank and Walther, Evaluating Derivatives, chapter 13. */
 #include "eval/recurrence.h"
 
+#include "base/quad.h"
 #include "expr/derive.h"
 
 #include <math.h>
@@ -132,12 +133,24 @@ static expr smooth_power(struct builder *builder, enum expr_op op, expr a, expr 
     return root;
 }
 
+/* A quotient's series costs one product, and that of a factor times a reciprocal two. */
+static expr multiply(struct graph *g, expr a, expr b)
+{
+    for (int side = 0; side < 2; side++) {
+        const struct expr_node factor = expr_node(g, side ? a : b);
+        if (factor.op == OP_DIV && factor.args[0] == EXPR_ONE)
+            return expr_div(g, side ? b : a, factor.args[1]);
+    }
+    return expr_mul(g, a, b);
+}
+
 static expr smooth_operation(struct builder *builder, enum expr_op op, expr a, expr b, expr c)
 {
     struct graph *g = builder->graph;
     if (is_steady(builder, a) && is_steady(builder, b) && is_steady(builder, c))
         return expr_make(g, op, a, b, c);
     switch (op) {
+    case OP_MUL: return multiply(g, a, b);
     case OP_LESS:
     case OP_LESS_EQUAL:
     case OP_EQUAL:
@@ -332,7 +345,7 @@ static void derive_wanted(struct builder *builder)
 
 static void list_roots(struct builder *builder, struct list rates, struct recurrence *recurrence)
 {
-    while (builder->lefts.count % RECURRENCE_BLOCK && !has_failed(builder)) {
+    while (builder->lefts.count % QUAD && !has_failed(builder)) {
         push(builder, &builder->weights, EXPR_ZERO);
         push(builder, &builder->lefts, EXPR_ZERO);
         push(builder, &builder->rights, EXPR_ZERO);

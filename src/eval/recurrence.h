@@ -16,12 +16,10 @@ enum {
     RECURRENCE_STATES      /* coefficient k of each state, and then the sum of each product */
 };
 
-/* The products are padded to a multiple of this, for vector instructions. */
-enum { RECURRENCE_BLOCK = 4 };
-
 struct recurrence {
     struct arena arena;
-    size_t state_count, switch_count, held_count, product_count;
+    size_t state_count, switch_count, held_count;
+    size_t product_count; /* padded to a multiple of QUAD */
 
     /* Order 0, in the time and the states: the values that `next` holds fixed, the rates and the
      * switches. Where switch i is exactly zero, rate symbol i is taken for its sign. */

@@ -1,5 +1,6 @@
 #include "eval/series.h"
 
+#include "base/quad.h"
 #include "eval/recurrence.h"
 
 #include <stdlib.h>
@@ -56,37 +57,51 @@ void series_keep_engine(struct series *series)
     kernel_keep_engine(series->next);
 }
 
-/* Each sum runs from its middle outwards, so that it needs the newest row last. */
-static void sum_products(const double *rows, size_t stride, size_t count, size_t k,
-                         double *restrict sums)
+static size_t row_stride(const struct recurrence *recurrence)
 {
-    for (size_t first = 0; first < count; first += RECURRENCE_BLOCK) {
+    return (recurrence->next_count + QUAD - 1) / QUAD * QUAD;
+}
+
+/* Each sum runs from its middle outwards. The newest row is read one number at a time, as it was
+ * written, since a wider load would wait for all the work on that row to end. */
+static inline void sum_products(const double *rows, size_t stride, size_t count, size_t k,
+                                double sums[])
+{
+    const double *oldest = rows + stride, *newest = rows + (k - 1) * stride;
+    if (k <= 2) {
+        for (size_t i = 0; i < count; i++)
+            sums[i] = newest[i] * newest[count + i]; /* row 0 stays zero */
+        return;
+    }
+    for (size_t first = 0; first < count; first += QUAD) {
         const double *low = rows + first + k / 2 * stride, *high = low;
-        double sum[RECURRENCE_BLOCK] = {0};
+        quad sum = {0};
         if (k % 2 == 0) {
-#pragma GCC unroll 4
-            for (size_t i = 0; i < RECURRENCE_BLOCK; i++)
-                sum[i] = low[i] * low[count + i];
+            sum = *(const quad *)low * *(const quad *)(low + count);
             low -= stride;
         }
-        for (; low != rows + first; low -= stride) {
+        for (; low != oldest + first; low -= stride) {
             high += stride;
-#pragma GCC unroll 4
-            for (size_t i = 0; i < RECURRENCE_BLOCK; i++)
-                sum[i] += low[i] * high[count + i] + high[i] * low[count + i];
+            sum += *(const quad *)low * *(const quad *)(high + count) +
+                   *(const quad *)high * *(const quad *)(low + count);
         }
-        memcpy(sums + first, sum, sizeof sum);
+        const volatile double *left = newest + first, *right = left + count;
+        *(quad *)(sums + first) =
+            sum + *(const quad *)low * (quad){right[0], right[1], right[2], right[3]} +
+            (quad){left[0], left[1], left[2], left[3]} * *(const quad *)(low + count);
     }
 }
 
+ALSO_FOR_AVX2
 static void run_recurrence(struct series_run *run, double t, const double y[], size_t order,
                            double out[])
 {
     const struct recurrence *recurrence = run->recurrence;
     const size_t n = recurrence->state_count, width = n + recurrence->switch_count;
-    const size_t products = recurrence->product_count, stride = recurrence->next_count;
+    const size_t products = recurrence->product_count, stride = row_stride(recurrence);
     double *inputs = run->inputs, *states = inputs + RECURRENCE_STATES;
     const double *results = run->values + recurrence->held_count;
+    frame_function *next = run->next.native ? run->next.native : kernel_evaluate;
     kernel_evaluate(t, y, run->values, &run->start);
     memcpy(out, y, n * sizeof *y);
     for (size_t k = 1;; k++) {
@@ -101,7 +116,7 @@ static void run_recurrence(struct series_run *run, double t, const double y[], s
         inputs[RECURRENCE_RECIPROCAL] = reciprocal;
         inputs[RECURRENCE_CLOCK] = k == 1;
         sum_products(run->rows, stride, products, k, states + n);
-        kernel_evaluate((double)k, inputs, run->rows + k * stride, &run->next);
+        next((double)k, inputs, run->rows + k * stride, &run->next);
         results = run->rows + k * stride + 2 * products;
     }
 }
@@ -138,9 +153,9 @@ static bool expand(void *self, double t, const double y[], double direction, siz
 bool series_open(struct expansion *expansion, struct series *series, const double slots[])
 {
     const struct recurrence *recurrence = &series->recurrence;
-    const size_t rows = EXPANSION_MOST_ORDER * recurrence->next_count;
+    const size_t rows = EXPANSION_MOST_ORDER * row_stride(recurrence);
     const size_t inputs = RECURRENCE_STATES + recurrence->state_count + recurrence->product_count;
-    const size_t room = rows + inputs + recurrence->start_count + recurrence->switch_count;
+    const size_t room = QUAD + rows + inputs + recurrence->start_count + recurrence->switch_count;
     struct series_run *run = calloc(1, sizeof *run + room * sizeof(double));
     *expansion =
         (struct expansion){.expand = expand, .self = run, .switch_count = recurrence->switch_count};
@@ -148,7 +163,7 @@ bool series_open(struct expansion *expansion, struct series *series, const doubl
         !kernel_run_open(&run->next, series->next, slots))
         return false;
     run->recurrence = recurrence;
-    run->rows = run->room;
+    run->rows = run->room + -(uintptr_t)run->room / sizeof(double) % QUAD; /* aligned, for speed */
     run->inputs = run->rows + rows;
     run->values = run->inputs + inputs;
     run->ties = run->values + recurrence->start_count;

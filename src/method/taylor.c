@@ -1,17 +1,18 @@
 /* The Taylor series method. The size of the last terms proposes a step, as in Jorba and Zou (2005).
  * Those terms may vanish by chance, so the polynomial must also satisfy the equations near the
  * step's end. A step ends at a kink, and where there is no series it is an explicit one. */
+#include "base/quad.h"
 #include "method/crossing.h"
 #include "method/explicit.h"
 #include "method/multiderivative.h"
 
 #include <float.h>
+#include <gsl/gsl_pow_int.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    BLOCK = 4, /* states whose polynomials are evaluated together */
     LEAST_ORDER = 6,
     MOST_SLIVERS = 4, /* steps in a row that kinks may cut to almost nothing */
 };
@@ -59,7 +60,7 @@ static bool open_workspace(struct stepper *stepper)
     size_t order = setup->is_adaptive ? judged : degree;
     if (expansion->switch_count && order < LEAST_ORDER)
         order = LEAST_ORDER;
-    const size_t count = (order + 1) * width + BLOCK;
+    const size_t count = (order + 1) * width + QUAD; /* the last quad may overhang */
     struct workspace *own = calloc(1, sizeof *own + (2 * count + 3 * n) * sizeof(double));
     if (!own)
         return false;
@@ -101,49 +102,54 @@ static bool expand(struct stepper *stepper, double t, const double y[], double d
                              own->series);
 }
 
-/* Horner's rule on pairs of terms, which halves its chain of dependent operations. */
+static inline void store(const quad *values, size_t room, double out[])
+{
+    if (room >= QUAD)
+        *(quad *)out = *values;
+    else
+        for (size_t i = 0; i < room; i++)
+            out[i] = (*values)[i];
+}
+
+/* Horner's rule on four terms at a time, which shortens its chain of dependent operations. */
+ALSO_FOR_AVX2
 static void evaluate(const struct stepper *stepper, const double *series, double h, double out[])
 {
     const struct workspace *own = stepper->own;
     const size_t n = stepper->size, width = own->width;
     const double square = h * h;
-    for (size_t first = 0; first < n; first += BLOCK) {
+    for (size_t first = 0; first < n; first += QUAD) {
         const double *row = series + first + own->degree * width;
-        double sum[BLOCK] = {0};
-        if (own->degree % 2) {
-            memcpy(sum, row, sizeof sum);
+        quad sum = *(const quad *)row;
+        for (size_t k = own->degree % 4; k > 0; k--) {
             row -= width;
+            sum = sum * h + *(const quad *)row;
         }
-        for (; row != series + first; row -= 2 * width) {
-            const double *lower = row - width;
-#pragma GCC unroll 4
-            for (size_t i = 0; i < BLOCK; i++)
-                sum[i] = sum[i] * square + (row[i] * h + lower[i]);
+        while (row != series + first) {
+            row -= 4 * width;
+            const quad low = *(const quad *)(row + width) * h + *(const quad *)row;
+            const quad high = *(const quad *)(row + 3 * width) * h + *(const quad *)(row + 2 * width);
+            sum = sum * (square * square) + (high * square + low);
         }
-#pragma GCC unroll 4
-        for (size_t i = 0; i < BLOCK; i++)
-            sum[i] = sum[i] * h + row[i];
-        if (first + BLOCK <= n)
-            memcpy(out + first, sum, sizeof sum);
-        else
-            memcpy(out + first, sum, (n - first) * sizeof *sum);
+        store(&sum, n - first, out + first);
     }
 }
 
+ALSO_FOR_AVX2
 static void differentiate(const struct stepper *stepper, double h, double out[])
 {
     const struct workspace *own = stepper->own;
-    for (size_t i = 0; i < stepper->size; i++) {
-        double sum = 0;
+    for (size_t first = 0; first < stepper->size; first += QUAD) {
+        quad sum = {0};
         for (size_t k = own->degree; k > 0; k--)
-            sum = sum * h + (double)k * own->series[k * own->width + i];
-        out[i] = sum;
+            sum = sum * h + (double)k * *(const quad *)(own->series + k * own->width + first);
+        store(&sum, stepper->size - first, out + first);
     }
 }
 
-/* The step at which term k of some column reaches its tolerance. A column that is not finite counts
- * for nothing: a switch may lie in a branch that is not taken. */
-static double reach_of_term(const struct stepper *stepper, size_t k, size_t from, size_t to)
+/* Shortens h until term k of these columns is within the tolerance. A NaN counts for nothing: a
+ * switch may lie in a branch that is not taken. */
+static double fit_term(const struct stepper *stepper, double h, size_t k, size_t from, size_t to)
 {
     const struct workspace *own = stepper->own;
     double largest = 0;
@@ -152,7 +158,7 @@ static double reach_of_term(const struct stepper *stepper, size_t k, size_t from
                             (stepper->setup.atol + stepper->setup.rtol * fabs(own->series[i]));
         largest = size > largest ? size : largest;
     }
-    return pow(largest, -1 / (double)k);
+    return largest * gsl_pow_uint(h, (unsigned)k) <= 1 ? h : fmin(h, pow(largest, -1 / (double)k));
 }
 
 /* Two terms are looked at, since every other one of an odd or even function is zero. */
@@ -162,9 +168,9 @@ static double reach(const struct stepper *stepper)
     const size_t n = stepper->size, order = own->order, last = own->judged;
     if (!all_finite(own->series + last * own->width, n))
         return 0;
-    double h = fmin(reach_of_term(stepper, last, 0, n), reach_of_term(stepper, last - 1, 0, n));
+    double h = fit_term(stepper, fit_term(stepper, INFINITY, last, 0, n), last - 1, 0, n);
     for (size_t k = order - 2; own->width > n && k < order; k++)
-        h = fmin(h, reach_of_term(stepper, k, n, own->width));
+        h = fit_term(stepper, h, k, n, own->width);
     return safety * h;
 }
 

@@ -19,11 +19,11 @@ static enum step_result look_ahead(struct stepper *scout, double t, const double
     return result;
 }
 
-kutta_status pole_check_row(struct failed_run run, double t, const double y[], double *cleared,
+kutta_status pole_check_row(const struct failed_run *run, double t, const double y[], double *cleared,
                             kutta_error *err)
 {
-    const struct stepper *stepper = run.stepper;
-    const double from = values_from(run.values);
+    const struct stepper *stepper = run->stepper;
+    const double from = values_from(run->values);
     if (!stepper->setup.is_adaptive || fabs(t - from) <= *cleared)
         return KUTTA_OK;
     /* How far the errors so far may have shifted the solution in time. */
@@ -32,11 +32,11 @@ kutta_status pole_check_row(struct failed_run run, double t, const double y[], d
     /* Near a pole the steps are shorter than the distance to it, and the state soars. */
     const size_t n = stepper->size;
     if (fabs(stepper->t - stepper->t_before) >= fabs(shift) ||
-        magnitude(y, n) <= 100 * magnitude(values_start(run.values), n) ||
+        magnitude(y, n) <= 100 * magnitude(values_start(run->values), n) ||
         magnitude(y, n) <= magnitude(stepper->y_before, n))
         return KUTTA_OK;
 
-    struct failed_run ahead = run;
+    struct failed_run ahead = *run;
     ahead.stepper = stepper_new(stepper->setup);
     if (!ahead.stepper)
         return fail_memory(err);
