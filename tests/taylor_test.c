@@ -106,6 +106,7 @@ static void vanishing_coefficients_do_not_fool_it(void)
         {"y' = t^30; y(0) = 0; span t = 0 .. 1", 1.0 / 31},
         {"y' = t^100; y(0) = 1; span t = 0 .. 1", 1 + 1.0 / 101},
         {"y' = sin(t)^30; y(0) = 0; span t = 0 .. pi", M_PI * 155117520 / 0x1p30},
+        {"y' = exp(-100*(t - 5)^2); y(0) = 0; span t = 0 .. 10", sqrt(M_PI) / 10},
         {"y' = 1 + y^2; y(0) = 0; span t = 0 .. 1", tan(1)},
         {"y' = -4*t^3*y; y(0) = 1; span t = 0 .. -1.5", exp(-pow(1.5, 4))},
         {"y' = 0*y; y(0) = 3; span t = 0 .. 1e30", 3},

@@ -17,7 +17,9 @@ enum {
     MOST_SLIVERS = 4, /* steps in a row that kinks may cut to almost nothing */
 };
 
-static const double safety = 0.9, greatest_growth = 10;
+static const double safety = 0.9;
+/* Terms that set no bound may only be waiting for a pulse, so then the step grows slowly. */
+static const double greatest_growth = 10, blind_growth = 1.25;
 
 struct workspace {
     const struct expansion *expansion;
@@ -281,7 +283,9 @@ static bool follow_series(struct stepper *stepper, double limit, double *t_next)
     enum { MOST_ATTEMPTS = 8 };
     struct workspace *own = stepper->own;
     const double t = stepper->t, direction = limit - t;
-    double size = fmin(reach(stepper), fabs(stepper->h));
+    const double bound = reach(stepper);
+    const double growth = bound < fabs(direction) ? greatest_growth : blind_growth;
+    double size = fmin(bound, fabs(stepper->h));
     for (int i = 0; i < MOST_ATTEMPTS && size > 64 * DBL_EPSILON * fabs(t); i++) {
         stepper->h = copysign(size, direction);
         const double aim = stepper_aim(stepper, limit);
@@ -289,7 +293,7 @@ static bool follow_series(struct stepper *stepper, double limit, double *t_next)
         const double h = *t_next - t, error = attempt(stepper, h);
         if (error <= 1) {
             own->slivers = *t_next != aim && fabs(h) < 1e-9 * size ? own->slivers + 1 : 0;
-            stepper->h *= *t_next == aim ? greatest_growth : 1;
+            stepper->h *= *t_next == aim ? growth : 1;
             return true;
         }
         stepper->work.rejections++;
