@@ -101,22 +101,13 @@ enum amplifier_kind amplifier_kind(const struct amplifier *amplifier)
     return amplifier->kind;
 }
 
-static bool is_lower_triangular(const struct tableau *tableau)
-{
-    for (size_t i = 0; i < tableau->stages; i++)
-        for (size_t j = i + 1; j < tableau->stages; j++)
-            if (tableau->a[i * tableau->stages + j] != 0)
-                return false;
-    return true;
-}
-
 /* Solves (1 - z A) stages = 1; false at a pole. GSL's complex numbers are laid out as C's. */
 static bool solve_stages(const struct amplifier *amplifier, double complex z)
 {
     const struct tableau *tableau = amplifier->method->tableau;
     const size_t n = tableau->stages;
     double complex *stages = (double complex *)amplifier->stages->data;
-    if (is_lower_triangular(tableau)) {
+    if (tableau_is_triangular(tableau)) {
         for (size_t i = 0; i < n; i++) {
             double complex sum = 0;
             for (size_t j = 0; j < i; j++)

@@ -16,15 +16,6 @@ struct workspace {
     double rises[]; /* each stage's slope times h */
 };
 
-static bool is_lower_triangular(const struct tableau *tableau)
-{
-    for (size_t row = 0; row < tableau->stages; row++)
-        for (size_t column = row + 1; column < tableau->stages; column++)
-            if (tableau->a[row * tableau->stages + column] != 0)
-                return false;
-    return true;
-}
-
 static bool open_workspace(struct stepper *stepper)
 {
     const struct tableau *tableau = stepper->setup.method->tableau;
@@ -35,7 +26,7 @@ static bool open_workspace(struct stepper *stepper)
     stepper->own = own;
     own->base = own->rises + tableau->stages * n;
     own->stage = own->base + n;
-    if (is_lower_triangular(tableau))
+    if (tableau_is_triangular(tableau))
         own->newton = newton_new(stepper);
     else
         own->coupled = coupled_new(stepper);

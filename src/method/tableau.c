@@ -14,6 +14,15 @@ bool tableau_is_explicit(const struct tableau *tableau)
     return true;
 }
 
+bool tableau_is_triangular(const struct tableau *tableau)
+{
+    for (size_t row = 0; row < tableau->stages; row++)
+        for (size_t column = row + 1; column < tableau->stages; column++)
+            if (tableau->a[row * tableau->stages + column] != 0)
+                return false;
+    return true;
+}
+
 bool tableau_ends_on_result(const struct tableau *tableau)
 {
     const size_t last = tableau->stages - 1;

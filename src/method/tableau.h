@@ -25,6 +25,8 @@ struct tableau {
 
 /* Whether each stage uses only those before it. */
 bool tableau_is_explicit(const struct tableau *tableau);
+/* Whether no stage needs a later one. */
+bool tableau_is_triangular(const struct tableau *tableau);
 
 /* Whether the last stage is the slope at the result, and so can start the next step. */
 bool tableau_ends_on_result(const struct tableau *tableau);
