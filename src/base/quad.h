@@ -11,7 +11,8 @@ enum { QUAD = 4 };
 typedef double quad __attribute__((vector_size(QUAD * sizeof(double)), aligned(8), may_alias));
 
 /* Compiles a function a second time for AVX2, and leaves the choice to the loader. */
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) &&                            \
+    !defined(__SANITIZE_THREAD__)
 #define ALSO_FOR_AVX2 __attribute__((target_clones("avx2", "default")))
 #else
 #define ALSO_FOR_AVX2

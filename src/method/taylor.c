@@ -130,7 +130,8 @@ static void evaluate(const struct stepper *stepper, const double *series, double
         while (row != series + first) {
             row -= 4 * width;
             const quad low = *(const quad *)(row + width) * h + *(const quad *)row;
-            const quad high = *(const quad *)(row + 3 * width) * h + *(const quad *)(row + 2 * width);
+            const quad high =
+                *(const quad *)(row + 3 * width) * h + *(const quad *)(row + 2 * width);
             sum = sum * (square * square) + (high * square + low);
         }
         store(&sum, n - first, out + first);

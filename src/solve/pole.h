@@ -7,7 +7,7 @@
 /* Fails if the solution blows up so soon after the row (t, y), which lies in the last step, that
  * the run cannot tell the two times apart. It changes no later step. *cleared, at first 0,
  * is how far from the start earlier calls have ruled a pole out. */
-kutta_status pole_check_row(const struct failed_run *run, double t, const double y[], double *cleared,
-                            kutta_error *err);
+kutta_status pole_check_row(const struct failed_run *run, double t, const double y[],
+                            double *cleared, kutta_error *err);
 
 #endif
