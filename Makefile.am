@@ -219,23 +219,29 @@ libcore_la_SOURCES += \
 	src/analysis/closed_form.c src/analysis/closed_form.h \
 	src/analysis/amplifier.c src/analysis/amplifier.h \
 	src/analysis/compare.c src/analysis/compare.h \
+	src/analysis/convergence.c src/analysis/convergence.h \
 	src/analysis/eigenpath.c src/analysis/eigenpath.h \
 	src/analysis/equilibrium.c src/analysis/equilibrium.h \
 	src/analysis/exponential.c src/analysis/exponential.h \
 	src/analysis/forcing.c src/analysis/forcing.h \
 	src/analysis/formula.c src/analysis/formula.h \
+	src/analysis/gauge.c src/analysis/gauge.h \
 	src/analysis/laplace.c src/analysis/laplace.h \
 	src/analysis/linear_equations.c src/analysis/linear_equations.h \
 	src/analysis/linear_module.c src/analysis/linear_module.h \
 	src/analysis/linear_series.c src/analysis/linear_series.h \
 	src/analysis/linearize.c src/analysis/linearize.h \
+	src/analysis/march.c src/analysis/march.h \
 	src/analysis/matrix.c src/analysis/matrix.h \
 	src/analysis/modes.c src/analysis/modes.h \
 	src/analysis/numeral.c src/analysis/numeral.h \
+	src/analysis/order.c src/analysis/order.h \
+	src/analysis/precision.c src/analysis/precision.h \
 	src/analysis/quadratic.c src/analysis/quadratic.h \
 	src/analysis/terms.c src/analysis/terms.h \
 	src/analysis/parting.c src/analysis/parting.h \
 	src/analysis/reference.c src/analysis/reference.h \
+	src/analysis/reversal.c src/analysis/reversal.h \
 	src/analysis/settle.c src/analysis/settle.h \
 	src/analysis/signal.c src/analysis/signal.h \
 	src/analysis/spectrum.c src/analysis/spectrum.h \
@@ -278,6 +284,7 @@ libcommands_la_SOURCES += \
 	src/report/pen.c src/report/pen.h \
 	src/report/phrase.c src/report/phrase.h \
 	src/report/plot.c src/report/plot.h \
+	src/report/record.c src/report/record.h \
 	src/report/report.c src/report/report.h \
 	src/report/scale.c src/report/scale.h \
 	src/report/script.c src/report/script.h \
@@ -300,18 +307,23 @@ libcommands_la_SOURCES += \
 	src/job/compare_errors.c \
 	src/job/compare_findings.c \
 	src/job/compare_motions.c \
+	src/job/compare_reversal.c \
 	src/job/compare_tables.c \
 	src/job/curves.c src/job/curves.h \
 	src/job/destination.c src/job/destination.h \
 	src/job/figures.c src/job/figures.h \
+	src/job/gauging.c src/job/gauging.h \
 	src/job/job.h \
 	src/job/methods.c \
 	src/job/models.c \
 	src/job/motion.c src/job/motion.h \
 	src/job/numbers.c src/job/numbers.h \
+	src/job/order.c src/job/order.h \
+	src/job/order_figures.c \
 	src/job/overlay.c src/job/overlay.h \
 	src/job/own_method.c src/job/own_method.h \
 	src/job/plot.c \
+	src/job/precision.c \
 	src/job/results.c src/job/results.h \
 	src/job/problem.c src/job/problem.h \
 	src/job/problem_solver.c \
@@ -407,6 +419,7 @@ check_PROGRAMS += tests/run_plot_test
 check_PROGRAMS += tests/trust_test
 check_PROGRAMS += tests/table_test
 check_PROGRAMS += tests/compare_test
+check_PROGRAMS += tests/order_test
 check_PROGRAMS += tests/show_test
 check_PROGRAMS += tests/stability_test
 check_PROGRAMS += tests/plot_files_test

@@ -1,30 +1,15 @@
 #include "analysis/compare.h"
 
+#include "analysis/gauge.h"
 #include "analysis/matrix.h"
 #include "base/number.h"
 
 #include <string.h>
-#include <time.h>
 
 /* Rows and steps are dear when there are many states, so such models get fewer of both. */
 enum { MANY_STATES = 20, FEW_ROWS = 250, USUAL_ROWS = 1000, MOST_ROWS = 10000 };
 enum { ROW_WORK_LIMIT = 2500000 };
 enum { USUAL_STEPS = 2000, SMALL_BUDGET = 20000, USUAL_BUDGET = 100000, CELL_LIMIT = 5000000 };
-
-/* The largest of 1, 2 and 5 times a power of ten that is no more than `limit`. */
-static double round_spacing(double limit)
-{
-    const double exponent = floor(log10(limit * (1 + 1e-12)));
-    const double unit = pow(10, fabs(exponent));
-    const double lead = (exponent < 0 ? limit * unit : limit / unit) * (1 + 1e-12);
-    const double digit = lead >= 5 ? 5 : lead >= 2 ? 2 : 1;
-    return exponent < 0 ? digit / unit : digit * unit;
-}
-
-static double span_length(const struct values *values)
-{
-    return fabs(values_to(values) - values_from(values));
-}
 
 static kutta_status space_times_evenly(struct comparison *comparison, const struct values *values,
                                        double spacing, kutta_error *err)
@@ -228,40 +213,6 @@ static struct solve_options trial_options(const struct comparison *comparison,
     return options;
 }
 
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
-static kutta_status skip_row(void *context, const double row[], kutta_error *err)
-{
-    (void)context, (void)row, (void)err;
-    return KUTTA_OK;
-}
-
-/* Rows between the steps cost some methods more than the steps do, so the time is that of a second
- * run without them. If a method stops at each row, that is part of its work. */
-static kutta_status time_trial(const struct reference *reference, struct solve_options options,
-                               struct trial *trial, kutta_error *err)
-{
-    if (!method_stops_at_rows(trial->run.method)) {
-        options.times.list += options.times.list_count - 1;
-        options.times.list_count = 1;
-    }
-    options.columns = 0;
-    struct run *run;
-    kutta_status status = run_open(reference->module, reference->values, &options, &run, err);
-    if (status != KUTTA_OK)
-        return status;
-    const double started = seconds_now();
-    status = run_stream(run, skip_row, NULL, err);
-    trial->seconds = seconds_now() - started;
-    run_close(run);
-    return status;
-}
-
 static void measure_errors(const struct compared_form *form, struct trial *trial)
 {
     const struct reference *reference = &form->reference;
@@ -286,10 +237,10 @@ static kutta_status run_trial(const struct compared_form *form, const struct sol
                               struct trial *trial, kutta_error *err)
 {
     const struct reference *reference = &form->reference;
-    const double started = seconds_now();
+    const double started = processor_seconds();
     const kutta_status status = solve_as_far_as_possible(reference->module, reference->values,
                                                          options, &trial->rows, &trial->run, err);
-    trial->seconds = seconds_now() - started;
+    trial->seconds = processor_seconds() - started;
     if (status != KUTTA_OK)
         return status;
     trial->errors = ARENA_NEW(&trial->rows.arena, double, trial->rows.row_count + 1);
@@ -321,8 +272,7 @@ static kutta_status time_trials(const struct comparison *comparison,
     for (size_t i = 0; status == KUTTA_OK && form->trials && i < given->method_count; i++)
         if (!trial_failed(&form->trials[i]))
             status =
-                time_trial(&form->reference, trial_options(comparison, given, given->methods[i]),
-                           &form->trials[i], err);
+                time_run(form->reference.module, form->reference.values, trial_options(comparison, given, given->methods[i]), &form->trials[i].seconds, err);
     return status;
 }
 
@@ -380,6 +330,8 @@ kutta_status compare(const struct module *module, const struct values *values,
     if (status == KUTTA_OK && comparison_has_two_forms(comparison))
         status = parting_find(comparison->linearization, &linear->reference, &nonlinear->reference,
                               fine_times, &comparison->parting, err);
+    if (status == KUTTA_OK)
+        status = reversal_test(&nonlinear->reference, options->methods, options->method_count, options->step, &comparison->arena, &comparison->reversal, err);
     if (status == KUTTA_OK) {
         list_invariants(comparison);
         /* By now a model that is worth compiling has been compiled. */

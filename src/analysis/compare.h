@@ -3,6 +3,7 @@
 #define KUTTA_ANALYSIS_COMPARE_H
 
 #include "analysis/parting.h"
+#include "analysis/reversal.h"
 
 /* NAN means "not given". A step alone fixes every method's, and a tolerance alone makes every
  * method adaptive. With both or neither, only methods without an error estimate take the step. */
@@ -47,6 +48,7 @@ struct comparison {
     struct parting parting; /* if there are two forms */
     size_t *invariants;     /* those of the module's that hold for these values */
     size_t invariant_count;
+    struct reversal reversal;
 };
 
 /* Neither a method that fails nor a missing linearization is a failure. The module and the values

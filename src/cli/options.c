@@ -46,9 +46,9 @@ const struct option options[] = {
              "a fixed-step run, else 1,001 even rows."},
     {"--at", "LIST", OPTION_TEXT, TAKES_ROWS, MEMBER(at), .help = "Rows at these times only."},
 
-    {"--method", "NAME", OPTION_TEXT, TAKES_SOLVER | TAKES_STEPS, MEMBER(methods),
+    {"--method", "NAME", OPTION_TEXT, TAKES_SOLVER | TAKES_STEPS | TAKES_METHODS, MEMBER(methods),
      .help = "How to solve; \"kutta methods\" lists the names. Or a FILE.tableau."},
-    {"--methods", "A,B,C", OPTION_TEXT, TAKES_SOLVER | TAKES_STEPS, MEMBER(methods),
+    {"--methods", "A,B,C", OPTION_TEXT, TAKES_SOLVER | TAKES_STEPS | TAKES_METHODS, MEMBER(methods),
      .help = "Solve by each of these."},
     {"--step", "H", OPTION_TEXT, TAKES_SOLVER | TAKES_STEPS, MEMBER(step),
      .help = "Take fixed steps of size H."},

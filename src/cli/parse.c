@@ -9,7 +9,7 @@
 
 /* Names that are reserved for later versions. */
 static const char *const planned_commands[] = {
-    "order", "precision", "sweep", "lyapunov", "section", "fit", "field",
+    "sweep", "lyapunov", "section", "fit", "field",
 };
 static const char *const planned_options[] = {
     "--no-check", "--events",

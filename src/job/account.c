@@ -94,6 +94,8 @@ static kutta_status print_account(const struct account *account, kutta_error *er
     text_add(&out, account->remarks.count ? "\n" : "");
     for (size_t i = 0; i < account->remarks.count; i++)
         add_sentence(&out, "", account->remarks.items[i]);
+    if (account->advice)
+        text_printf(&out, "\n    %s\n", account->advice);
     text_printf(&out, "\nReport: %s%sindex.html\n", account->header.folder,
                 string_ends_with(account->header.folder, "/") ? "" : "/");
 

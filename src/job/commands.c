@@ -2,7 +2,7 @@
 #include "job/job.h"
 
 const struct command *const commands[] = {
-    &run_command,   &show_command, &compare_command, &stability_command, &forces_command,  &animate_command,
+    &run_command,   &show_command, &compare_command, &order_command, &precision_command, &stability_command, &forces_command,  &animate_command,
     &study_command, &plot_command, &field_command,   &methods_command, &models_command,
     NULL,
 };

@@ -70,6 +70,7 @@ static kutta_status write_report(struct report *report, struct problem *problem,
                      ? "Each method's largest error, and its work."
                      : "Each method's largest absolute error, and its work.");
     compare_draw_errors(report, arena, comparison);
+    compare_add_reversal(report, arena, comparison);
 
     compare_add_data(report, arena, comparison);
     account_add_settings(report, problem);

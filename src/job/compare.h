@@ -9,6 +9,7 @@
 /* Sentences, as phrases in the arena: what was found, and what the errors were measured against. */
 struct words compare_findings(struct arena *arena, const struct comparison *comparison);
 struct words compare_yardsticks(struct arena *arena, const struct comparison *comparison);
+const char *compare_describe_reversal(struct arena *arena, const struct comparison *comparison);
 
 /* A number rounded to `digits`, followed by the quantity's unit if it has one. */
 const char *compare_amount(struct arena *arena, double value, int digits, struct quantity quantity);
@@ -19,6 +20,8 @@ void compare_summary(const struct comparison *comparison, struct table *summary)
 /* These add to the report, and leave a lack of memory in the arena. */
 void compare_add_data(struct report *report, struct arena *arena,
                       const struct comparison *comparison);
+void compare_add_reversal(struct report *report, struct arena *arena,
+ const struct comparison *comparison);
 void compare_draw_motions(struct report *report, struct arena *arena,
                           const struct comparison *comparison);
 void compare_draw_errors(struct report *report, struct arena *arena,

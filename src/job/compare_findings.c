@@ -223,6 +223,7 @@ struct words compare_findings(struct arena *arena, const struct comparison *comp
     find_on_reference(arena, comparison, &comparison->nonlinear.reference,
                       comparison->is_linear ? "model's" : "nonlinear", &findings);
     find_on_methods(arena, comparison, &findings);
+    words_add(arena, &findings, compare_describe_reversal(arena, comparison));
     return findings;
 }
 

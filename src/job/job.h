@@ -86,6 +86,7 @@ enum option_set {
 
     TAKES_THREADS = 1 << 27, /* --threads, for a command without a model */
 
+    TAKES_METHODS = 1 << 26, /* --method, --methods alone */
     TAKES_STEPS = 1 << 25,  /* --method, --methods, --step, without the rest of TAKES_SOLVER */
     TAKES_ANGLES = 1 << 24, /* --degrees, --wrap, without the rest of TAKES_SHAPE */
     TAKES_CANVAS = 1 << 23, /* --size, --title, without the rest of TAKES_LOOK */
@@ -137,6 +138,8 @@ struct command {
 extern const struct command run_command;
 extern const struct command show_command;
 extern const struct command compare_command;
+extern const struct command order_command;
+extern const struct command precision_command;
 extern const struct command stability_command;
 extern const struct command forces_command;
 extern const struct command animate_command;

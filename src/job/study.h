@@ -38,6 +38,7 @@ enum job_state {
 
 struct study_job {
     const char *name, *caption, *folder;
+    const char *line; /* with its defaults, quoted as in a study file */
     struct place place;
     struct request request; /* with absolute inputs, and outputs relative to the job's folder */
     const char *printed;    /* the file that takes its standard output */

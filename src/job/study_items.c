@@ -32,8 +32,7 @@ struct items items_of_line(struct planner *planner, const struct study_line *lin
     return items;
 }
 
-kutta_status items_parse(struct planner *planner, struct items items, enum spelling spelling,
-                         struct request *request, kutta_error *err)
+static struct words items_words(struct planner *planner, struct items items, enum spelling spelling)
 {
     struct arena *arena = planner->arena;
     struct words words = {0};
@@ -53,8 +52,35 @@ kutta_status items_parse(struct planner *planner, struct items items, enum spell
         if (!is_joined && value)
             words_add(arena, &words, value);
     }
+    return words;
+}
+
+kutta_status items_parse(struct planner *planner, struct items items, enum spelling spelling,
+                         struct request *request, kutta_error *err)
+{
+    struct arena *arena = planner->arena;
+    const struct words words = items_words(planner, items, spelling);
     return arena->failed ? fail_memory(err)
                          : planner->grammar->parse(arena, words.items, words.count, request, err);
+}
+
+static bool needs_quotes(const char *word)
+{
+    for (const char *c = word; *c; c++)
+        if ((unsigned char)*c >= 0x80 || strchr(" \t\\", *c))
+            return true;
+    return !*word || strchr("#'<>|&;", *word);
+}
+
+const char *items_line(struct planner *planner, struct items items)
+{
+    const struct words words = items_words(planner, items, AS_TYPED);
+    const char *line = arena_printf(planner->arena, "%s:", planner->job->name);
+    for (size_t i = 0; i < words.count; i++) {
+        const char *quote = needs_quotes(words.items[i]) ? "\"" : "";
+        line = arena_printf(planner->arena, "%s %s%s%s", line, quote, words.items[i], quote);
+    }
+    return line;
 }
 
 static bool is_option(const struct item *item, const char *name)

@@ -332,7 +332,7 @@ static void add_section(struct study *study, const struct study_job *job, struct
     text_add(out, "\n<p class=\"command\">");
     html_element(
         out, "code",
-        arena_printf(arena, "%s: %s", job->name, job->request.command_line + strlen("kutta ")));
+        job->line);
     text_add(out, "</p>\n");
     if (trouble(job))
         html_element(out, "p class=\"trouble\"", trouble(job));

@@ -116,6 +116,7 @@ static kutta_status plan_job(struct planner *planner, struct items items, kutta_
     if (status == KUTTA_OK)
         status = items_parse(planner, items, FROM_ANYWHERE, &job->request, err);
     job->request.command_line = typed.command_line;
+    job->line = items_line(planner, items);
     return status;
 }
 

@@ -42,6 +42,8 @@ enum spelling {
 struct items items_of_line(struct planner *planner, const struct study_line *line);
 kutta_status items_parse(struct planner *planner, struct items items, enum spelling spelling,
                          struct request *request, kutta_error *err);
+/* The job as a line of a study file. */
+const char *items_line(struct planner *planner, struct items items);
 
 /* Adds a line of defaults to those before it; an empty one clears them. */
 kutta_status defaults_read(struct planner *planner, const struct study_line *line,

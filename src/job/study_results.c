@@ -8,6 +8,7 @@
 #include "base/process.h"
 #include "eval/sha256.h"
 #include "job/study.h"
+#include "report/record.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -182,7 +183,7 @@ static struct words list_results(struct study *study, const struct study_job *jo
         struct stat info;
         const bool is_summary =
             has_report && !job->request.command->formats && strcmp(name, job->printed) == 0;
-        if (!is_summary && lstat(study_path(study, job->scratch, name), &info) == 0 &&
+        if (!is_summary && strcmp(path_base(name), REPORT_RECORD) != 0 && lstat(study_path(study, job->scratch, name), &info) == 0 &&
             S_ISREG(info.st_mode) && info.st_size > 0)
             words_add(&study->arena, &results, name);
     }

@@ -1,6 +1,7 @@
 #include "report/report.h"
 
 #include "report/html.h"
+#include "report/record.h"
 #include "report/script.h"
 #include "report/stage.h"
 #include "report/table_writer.h"
@@ -78,6 +79,14 @@ void report_formula(struct report *report, const char *formula)
 {
     enter_group(report, NO_GROUP);
     html_formula(&report->page, formula);
+}
+
+void report_command(struct report *report, const char *command)
+{
+    enter_group(report, NO_GROUP);
+    text_add(&report->page, "<p>");
+    html_element(&report->page, "code", command);
+    text_add(&report->page, "</p>\n");
 }
 
 void report_setting(struct report *report, const char *name, const char *value)
@@ -194,7 +203,10 @@ kutta_status report_finish(struct report *report, kutta_error *err)
     html_close(page);
     page->failed |= report->files.failed || report->settings.failed;
     stage_write(&report->stage, "index.html", page);
-    return stage_commit(&report->stage, err);
+    const kutta_status status = stage_commit(&report->stage, err);
+    if (status == KUTTA_OK)
+        record_renew(&report->stage);
+    return status;
 }
 
 void report_free(struct report *report)

@@ -34,6 +34,9 @@ void report_finding(struct report *report, const char *text);
 /* An equation in the model language, such as "theta1'' = -3/4*cos(2*t)", which is typeset. */
 void report_formula(struct report *report, const char *formula);
 
+/* A command line, set as code. */
+void report_command(struct report *report, const char *command);
+
 /* A row of the settings at the foot of the page. */
 void report_setting(struct report *report, const char *name, const char *value);
 
@@ -52,7 +55,7 @@ void report_figure(struct report *report, const char *name, const struct figure 
                    const char *caption);
 
 /* Waits for the figures and moves the files into the folder. After a failure the folder holds
- * what it held before. An output that would replace an input is bad input. */
+ * what it held before; after success, no leftovers of an earlier report. An output that would replace an input is bad input. */
 kutta_status report_finish(struct report *report, kutta_error *err);
 
 /* Discards a report that was not finished. Accepts NULL. */

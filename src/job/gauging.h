@@ -1,0 +1,26 @@
+/* What the reports that measure methods against a gauge have in common. */
+#ifndef KUTTA_JOB_GAUGING_H
+#define KUTTA_JOB_GAUGING_H
+
+#include "analysis/gauge.h"
+#include "job/account.h"
+
+/* Loads the problem and opens its gauge. Release both whatever the status. */
+kutta_status gauging_open(const struct request *request, struct problem *problem,
+                          struct gauge *gauge, struct notes *notes, kutta_error *err);
+
+/* Adds a finding if the span was cut, and one if the model is stiff. */
+void gauging_findings(struct arena *arena, const struct gauge *gauge, struct words *findings);
+
+/* As "the exact solution". */
+const char *gauging_reference(struct arena *arena, const struct gauge *gauge);
+
+/* Two significant digits. */
+const char *roughly(struct arena *arena, double value);
+
+/* Adds a row whose first and last cells are texts. `numbers` has a value for every column, and NAN
+ * leaves its cell empty. */
+void add_method_row(struct table *table, const char *method, const double numbers[],
+                    const char *status);
+
+#endif
