@@ -22,7 +22,11 @@ static const char *status_of(const struct order_result *result)
         return "failed";
     if (convergence->is_exact)
         return "exact";
-    return isnan(convergence->global.order) ? "not asymptotic" : "ok";
+    if (isnan(convergence->global.order))
+        return "not asymptotic";
+    if (has_stated_order(result) || result->method->has_variable_order)
+        return "ok";
+    return convergence->global.order > result->method->order ? "higher" : "lower";
 }
 
 static void add_columns(struct table *table, const struct quantity columns[], size_t count)
@@ -89,7 +93,7 @@ static const char *explain_order(struct arena *arena, const struct order_result 
         return "";
     return arena_printf(arena, ", not its usual %d (%s)", method->order,
                         result->convergence.global.order > method->order
-                            ? "its leading error term is small or absent on this problem"
+                            ? "here its leading error term is small, or rounding comes before that term rules"
                             : "the model may be stiff or not smooth, or the steps still too long");
 }
 
