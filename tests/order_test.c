@@ -67,7 +67,7 @@ static void no_order_is_invented(void)
     check_contains(cell_text(&summary, 0, "status"), "exact");
     check(isnan(cell(&summary, 0, "observed_order")), "an exact method has an order");
 
-    check_contains(reported("order robertson --to 1e9 --method rk4"), "fails at every step");
+    check_contains(reported("order robertson --to 1e9 --method rk4"), "still fails at a step");
     summary = report_csv("summary");
     check_contains(cell_text(&summary, 0, "status"), "failed");
 }

@@ -37,6 +37,7 @@ struct convergence {
     size_t rung_count;
     struct power_law global, local;
     double least_error; /* NAN if every rung failed */
+    bool has_failed; /* at the smallest step, and no other comes near the solution */
     bool is_exact;      /* no rung has more than rounding error */
 
     bool has_reached_floor; /* else the three below are extrapolated */

@@ -3,6 +3,7 @@
 enum { INTERVALS = 100, LOOSEST_DIGITS = 3, TIGHTEST_DIGITS = 13, MOST_TIMINGS = 5 };
 #define MOST_SURVEY_STEPS 5000.0
 #define AMPLIFICATION 1e7
+#define STALLED_BELOW 1e-10
 /* For each method. */
 #define WORK_LIMIT 2e7
 #define TIMING_SECONDS 0.005
@@ -59,10 +60,17 @@ static kutta_status climb(const struct gauge *gauge, struct precision_result *re
         if (status != KUTTA_OK)
             return status;
         const struct solve_report *run = &effort->reading.run;
+        const double error = effort->reading.relative_error;
         spent += work_cost(run, gauge->reference.module->state_count);
         if ((double)run->work.steps >= effort->options.max_steps ||
-            effort->reading.relative_error <= resolution)
+            error <= resolution)
             break;
+        /* Tiny errors that no longer move are the reference's own. */
+        if (level > 0 && error < STALLED_BELOW &&
+            fabs(error - effort[-1].reading.relative_error) < 0.1 * error) {
+            result->effort_count--;
+            break;
+        }
     }
     return KUTTA_OK;
 }

@@ -18,7 +18,7 @@ static bool has_stated_order(const struct order_result *result)
 static const char *status_of(const struct order_result *result)
 {
     const struct convergence *convergence = &result->convergence;
-    if (isnan(convergence->least_error))
+    if (convergence->has_failed)
         return "failed";
     if (convergence->is_exact)
         return "exact";
@@ -104,8 +104,8 @@ static const char *describe(struct arena *arena, const struct gauge *gauge,
     const struct quantity time = gauge->reference.module->time;
     const char *name = result->method->name;
     const char *smallest = compare_amount(arena, found->rungs[found->rung_count - 1].step, 2, time);
-    if (isnan(found->least_error))
-        return arena_printf(arena, "%s fails at every step down to %s (%s).", name, smallest,
+    if (found->has_failed)
+        return arena_printf(arena, "%s still fails at a step of %s (%s).", name, smallest,
                             result->reason);
     if (found->is_exact)
         return arena_printf(arena, "%s solves this problem exactly, but for rounding.", name);
