@@ -119,7 +119,7 @@ static void a_report_shows_everything_and_keeps_text_as_text(void)
     check(!strstr(page, "<b> ") && !strstr(page, "<b><") && !strstr(page, "\"q\""),
           "markup got in");
     check_contains(contents("out/report/summary.csv"), "method,error\n");
-    check(count_entries("out/report") == 7, "%zu files", count_entries("out/report"));
+    check(count_entries("out/report") == 8, "%zu files", count_entries("out/report"));
 }
 
 static void a_script_redraws_its_figure_alone_at_300_dpi(void)

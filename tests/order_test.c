@@ -82,7 +82,8 @@ static void the_recommended_command_gives_six_digits(void)
     const struct table rows = kutta_table("%.*s", (int)strcspn(command, "\n"), command);
     check_near(cell(&rows, -1, "x"), cos(20), 1e-6, "x(10)");
     const struct table summary = report_csv("summary");
-    check_near(cell(&summary, 0, "evaluations"), 4 * 10 / cell(&summary, 0, "step"), 1, "rk4's work");
+    check_near(cell(&summary, 0, "evaluations"), 4 * 10 / cell(&summary, 0, "step"), 1,
+               "rk4's work");
 }
 
 static void a_stiff_model_gets_a_stiff_method(void)
@@ -109,7 +110,8 @@ static void only_symmetric_methods_retrace_their_steps(void)
     check(!strstr(said, "dissipative"), "an undamped spring is called dissipative");
     const struct table trips = report_csv("reversal");
     /* A step of Euler's and its reverse multiply the state by 1 + h^2. */
-    check_near(cell(&trips, 0, "return_error"), pow(1 + pow(acos(-1) / 50, 2), 50) - 1, 1e-12, "euler");
+    check_near(cell(&trips, 0, "return_error"), pow(1 + pow(acos(-1) / 50, 2), 50) - 1, 1e-12,
+               "euler");
     check_near(cell(&trips, 1, "return_error"), 0, 1e-13, "trapezoid");
     check_contains(cell_text(&trips, 0, "result"), "misses");
     check_contains(cell_text(&trips, 1, "result"), "retraces");

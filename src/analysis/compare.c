@@ -271,8 +271,9 @@ static kutta_status time_trials(const struct comparison *comparison,
     kutta_status status = KUTTA_OK;
     for (size_t i = 0; status == KUTTA_OK && form->trials && i < given->method_count; i++)
         if (!trial_failed(&form->trials[i]))
-            status =
-                time_run(form->reference.module, form->reference.values, trial_options(comparison, given, given->methods[i]), &form->trials[i].seconds, err);
+            status = time_run(form->reference.module, form->reference.values,
+                              trial_options(comparison, given, given->methods[i]),
+                              &form->trials[i].seconds, err);
     return status;
 }
 
@@ -331,7 +332,8 @@ kutta_status compare(const struct module *module, const struct values *values,
         status = parting_find(comparison->linearization, &linear->reference, &nonlinear->reference,
                               fine_times, &comparison->parting, err);
     if (status == KUTTA_OK)
-        status = reversal_test(&nonlinear->reference, options->methods, options->method_count, options->step, &comparison->arena, &comparison->reversal, err);
+        status = reversal_test(&nonlinear->reference, options->methods, options->method_count,
+                               options->step, &comparison->arena, &comparison->reversal, err);
     if (status == KUTTA_OK) {
         list_invariants(comparison);
         /* By now a model that is worth compiling has been compiled. */

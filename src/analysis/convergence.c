@@ -95,11 +95,13 @@ static void draw_conclusions(const struct ladder *ladder, struct convergence *ou
 {
     const size_t floor = find_floor(ladder, out);
     out->has_reached_floor = floor < out->rung_count;
-    out->has_failed = isnan(out->rungs[out->rung_count - 1].error) && !(out->least_error < BELOW_SIZE * ladder->size);
+    out->has_failed = isnan(out->rungs[out->rung_count - 1].error) &&
+                      !(out->least_error < BELOW_SIZE * ladder->size);
     out->is_exact = true;
     for (size_t i = 0; i < out->rung_count; i++)
-        out->is_exact &= out->rungs[i].error <=
-                         ladder->accuracy + ABOVE_FLOOR * expected_rounding(ladder, out->rungs[i].steps);
+        out->is_exact &=
+            out->rungs[i].error <=
+            ladder->accuracy + ABOVE_FLOOR * expected_rounding(ladder, out->rungs[i].steps);
     out->rounding = fit_rounding(ladder, out, floor);
 
     const double noise = fmax(expected_rounding(ladder, 4),

@@ -37,11 +37,11 @@ struct convergence {
     size_t rung_count;
     struct power_law global, local;
     double least_error; /* NAN if every rung failed */
-    bool has_failed; /* at the smallest step, and no other comes near the solution */
+    bool has_failed;    /* at the smallest step, and no other comes near the solution */
     bool is_exact;      /* no rung has more than rounding error */
 
-    bool has_reached_floor; /* else the three below are extrapolated */
-    double rounding;        /* the rounding error is this over the square root of the step */
+    bool has_reached_floor;       /* else the three below are extrapolated */
+    double rounding;              /* the rounding error is this over the square root of the step */
     double best_step, best_error; /* NAN without a global law */
 };
 

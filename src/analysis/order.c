@@ -69,7 +69,7 @@ kutta_status order_prepare(struct gauge *gauge, bool keeps_span, double largest_
                           "Give a larger one, or a shorter span with --to.",
                           number_text(largest_step).chars, MOST_FIRST_STEPS);
     *first_steps = (size_t)steps_over(gauge, largest_step);
-    return gauge_calibrate(gauge, *first_steps, false, INFINITY, notes, err);
+    return gauge_calibrate(gauge, *first_steps, false, 100 * AMPLIFICATION, notes, err);
 }
 
 struct subject {

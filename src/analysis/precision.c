@@ -62,8 +62,7 @@ static kutta_status climb(const struct gauge *gauge, struct precision_result *re
         const struct solve_report *run = &effort->reading.run;
         const double error = effort->reading.relative_error;
         spent += work_cost(run, gauge->reference.module->state_count);
-        if ((double)run->work.steps >= effort->options.max_steps ||
-            error <= resolution)
+        if ((double)run->work.steps >= effort->options.max_steps || error <= resolution)
             break;
         /* Tiny errors that no longer move are the reference's own. */
         if (level > 0 && error < STALLED_BELOW &&

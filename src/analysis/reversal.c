@@ -125,7 +125,7 @@ kutta_status reversal_test(const struct reference *reference, const struct metho
     const struct method *accurate = registry_for_reference(false);
     struct marcher scout = {0};
     kutta_status status = marcher_open(&scout, course.module, course.values, accurate, SCOUT_RTOL,
-                              SCOUT_RTOL * reference->survey.magnitude, err);
+                                       SCOUT_RTOL * reference->survey.magnitude, err);
     if (status == KUTTA_OK)
         find_turn(&course, &scout, fabs(step), out);
     marcher_close(&scout);

@@ -9,7 +9,7 @@ struct account {
     struct words findings, remarks; /* phrases, printed before and after the summary */
     struct table summary;
     int digits;
-    const char *advice; /* a command to run, printed last and on one line; may be NULL */
+    const char *advice;          /* a command to run, printed last and on one line; may be NULL */
     struct report_header header; /* account_open() fills it in */
 };
 

@@ -21,7 +21,7 @@ void compare_summary(const struct comparison *comparison, struct table *summary)
 void compare_add_data(struct report *report, struct arena *arena,
                       const struct comparison *comparison);
 void compare_add_reversal(struct report *report, struct arena *arena,
- const struct comparison *comparison);
+                          const struct comparison *comparison);
 void compare_draw_motions(struct report *report, struct arena *arena,
                           const struct comparison *comparison);
 void compare_draw_errors(struct report *report, struct arena *arena,

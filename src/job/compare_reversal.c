@@ -29,7 +29,8 @@ const char *compare_describe_reversal(struct arena *arena, const struct comparis
     return arena_printf(
         arena, "Run to " SYMBOL("%s") " = %s and back, in %zu steps each way, %s.%s", time.name,
         compare_amount(arena, reversal->turn, 12, time), reversal->steps,
-        names ? arena_printf(arena, "these retrace their steps to rounding, as symmetric methods do: %s",
+        names ? arena_printf(arena,
+                             "these retrace their steps to rounding, as symmetric methods do: %s",
                              names)
               : "no method is seen to retrace its steps, as a symmetric one such as gauss4 would",
         dissipation);

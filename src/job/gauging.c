@@ -41,10 +41,11 @@ void gauging_findings(struct arena *arena, const struct gauge *gauge, struct wor
                            "another end",
     };
     if (gauge->cut != CUT_NONE)
-        words_add(arena, findings,
-                  arena_printf(arena, "Errors are measured only up to " SYMBOL("%s") " = %s, as %s.",
-                               time.name, compare_amount(arena, values_to(&gauge->values), 12, time),
-                               reasons[gauge->cut]));
+        words_add(
+            arena, findings,
+            arena_printf(arena, "Errors are measured only up to " SYMBOL("%s") " = %s, as %s.",
+                         time.name, compare_amount(arena, values_to(&gauge->values), 12, time),
+                         reasons[gauge->cut]));
     if (survey->is_stiff)
         words_add(arena, findings,
                   "The model is stiff: stability, not accuracy, holds an explicit method to tiny "

@@ -87,12 +87,12 @@ enum option_set {
     TAKES_THREADS = 1 << 27, /* --threads, for a command without a model */
 
     TAKES_METHODS = 1 << 26, /* --method, --methods alone */
-    TAKES_STEPS = 1 << 25,  /* --method, --methods, --step, without the rest of TAKES_SOLVER */
-    TAKES_ANGLES = 1 << 24, /* --degrees, --wrap, without the rest of TAKES_SHAPE */
-    TAKES_CANVAS = 1 << 23, /* --size, --title, without the rest of TAKES_LOOK */
-    TAKES_PLOT = 1 << 28,   /* --plot */
-    TAKES_AXES = 1 << 29,   /* --x, --y, --z */
-    TAKES_LOOK = 1 << 30,   /* --log, --xrange, --yrange, --size, --title, the labels, --legend */
+    TAKES_STEPS = 1 << 25,   /* --method, --methods, --step, without the rest of TAKES_SOLVER */
+    TAKES_ANGLES = 1 << 24,  /* --degrees, --wrap, without the rest of TAKES_SHAPE */
+    TAKES_CANVAS = 1 << 23,  /* --size, --title, without the rest of TAKES_LOOK */
+    TAKES_PLOT = 1 << 28,    /* --plot */
+    TAKES_AXES = 1 << 29,    /* --x, --y, --z */
+    TAKES_LOOK = 1 << 30,    /* --log, --xrange, --yrange, --size, --title, the labels, --legend */
 };
 #define TAKES_FIGURES (TAKES_PLOT | TAKES_AXES | TAKES_LOOK)
 

@@ -76,7 +76,8 @@ static void add_data(struct report *report, const struct order_result results[],
         for (size_t k = 0; k < results[i].convergence.rung_count; k++) {
             const struct rung *rung = &results[i].convergence.rungs[k];
             const double numbers[COUNT_OF(columns)] = {
-                0, rung->step, (double)rung->steps, rung->evaluations, rung->error, rung->local_error};
+                0,           rung->step,       (double)rung->steps, rung->evaluations,
+                rung->error, rung->local_error};
             add_method_row(&runs, results[i].method->name, numbers,
                            isnan(rung->error) ? "failed" : "ok");
         }
@@ -91,10 +92,11 @@ static const char *explain_order(struct arena *arena, const struct order_result 
         return " at a fixed step";
     if (has_stated_order(result))
         return "";
-    return arena_printf(arena, ", not its usual %d (%s)", method->order,
-                        result->convergence.global.order > method->order
-                            ? "here its leading error term is small, or rounding comes before that term rules"
-                            : "the model may be stiff or not smooth, or the steps still too long");
+    return arena_printf(
+        arena, ", not its usual %d (%s)", method->order,
+        result->convergence.global.order > method->order
+            ? "here its leading error term is small, or rounding comes before that term rules"
+            : "the model may be stiff or not smooth, or the steps still too long");
 }
 
 static const char *describe(struct arena *arena, const struct gauge *gauge,
@@ -118,7 +120,8 @@ static const char *describe(struct arena *arena, const struct gauge *gauge,
                                "down to a step of %s its error does not settle on a straight "
                                "line. A shorter span (--to) may show it",
                                smallest));
-    return arena_printf(arena, "%s shows order %.2f%s. Its error %s least, about %s, near a step of %s%s.",
+    return arena_printf(arena,
+                        "%s shows order %.2f%s. Its error %s least, about %s, near a step of %s%s.",
                         name, found->global.order, explain_order(arena, result),
                         found->has_reached_floor ? "is" : "would be",
                         compare_amount(arena, found->best_error, 1, (struct quantity){0}),
@@ -135,16 +138,18 @@ static kutta_status present(struct problem *problem, const struct gauge *gauge,
     gauging_findings(arena, gauge, &account.findings);
     for (size_t i = 0; i < count; i++)
         words_add(arena, &account.findings, describe(arena, gauge, &results[i]));
-    words_add(arena, &account.remarks,
-              arena_printf(arena, "An error is the largest of any state, against %s.%s",
-                           gauging_reference(arena, gauge),
-                           gauge->reference.kind == REFERENCE_NUMERICAL
-                               ? " Below that, what looks like rounding may be the reference's error."
-                               : ""));
+    words_add(
+        arena, &account.remarks,
+        arena_printf(arena, "An error is the largest of any state, against %s.%s",
+                     gauging_reference(arena, gauge),
+                     gauge->reference.kind == REFERENCE_NUMERICAL
+                         ? " Below that, what looks like rounding may be the reference's error."
+                         : ""));
     summarize(&account.summary, results, count);
 
     struct report *report = NULL;
-    kutta_status status = account_open(&account, problem, "Error against step", notes, &report, err);
+    kutta_status status =
+        account_open(&account, problem, "Error against step", notes, &report, err);
     if (status == KUTTA_OK) {
         report_heading(report, "The order");
         report_paragraph(report, account.remarks.count ? account.remarks.items[0] : "");
@@ -181,7 +186,8 @@ static kutta_status measure(struct problem *problem, struct gauge *gauge, struct
         return fail_memory(err);
     for (size_t i = 0; status == KUTTA_OK && i < methods.count; i++)
         status = order_measure(gauge, methods.items[i], first_steps, &results[i], err);
-    return status == KUTTA_OK ? present(problem, gauge, results, methods.count, notes, err) : status;
+    return status == KUTTA_OK ? present(problem, gauge, results, methods.count, notes, err)
+                              : status;
 }
 
 static kutta_status run_order(const struct request *request, struct notes *notes, kutta_error *err)

@@ -87,8 +87,16 @@ static void draw_balance(struct report *report, struct arena *arena, const struc
     }
     struct curve curves[] = {
         rung_curve(convergence, false),
-        {.x = {steps, 1}, .y = {truncation, 1}, .count = LAW_POINTS, .style = 1, .legend = "truncation"},
-        {.x = {steps, 1}, .y = {rounding, 1}, .count = LAW_POINTS, .style = 2, .legend = "rounding"},
+        {.x = {steps, 1},
+         .y = {truncation, 1},
+         .count = LAW_POINTS,
+         .style = 1,
+         .legend = "truncation"},
+        {.x = {steps, 1},
+         .y = {rounding, 1},
+         .count = LAW_POINTS,
+         .style = 2,
+         .legend = "rounding"},
         {.x = {&convergence->best_step, 1},
          .y = {&convergence->best_error, 1},
          .count = 1,
@@ -105,14 +113,15 @@ static void draw_balance(struct report *report, struct arena *arena, const struc
                                 .curves = curves,
                                 .curve_count = COUNT_OF(curves),
                                 .is_phase_plane = true};
-    report_figure(report, name, &(struct figure){.panels = &panel, .panel_count = 1},
-                  arena_printf(arena,
-                               "The measured error of %s is the sum of truncation, which falls "
-                               "with the step, and rounding, which grows.%s",
-                               result->method->name,
-                               convergence->has_reached_floor
-                                   ? ""
-                                   : " No run got as far as rounding, so its line is an estimate."));
+    report_figure(
+        report, name, &(struct figure){.panels = &panel, .panel_count = 1},
+        arena_printf(arena,
+                     "The measured error of %s is the sum of truncation, which falls "
+                     "with the step, and rounding, which grows.%s",
+                     result->method->name,
+                     convergence->has_reached_floor
+                         ? ""
+                         : " No run got as far as rounding, so its line is an estimate."));
 }
 
 void order_draw(struct report *report, struct arena *arena, const struct gauge *gauge,

@@ -92,12 +92,14 @@ static void draw(struct report *report, const struct contest *contest, bool is_b
     size_t drawn = 0;
     for (size_t i = 0; curves && i < contest->count; i++) {
         const struct precision_result *result = &contest->results[i];
-        double *x = ARENA_NEW(arena, double, MOST_EFFORTS), *y = ARENA_NEW(arena, double, MOST_EFFORTS);
+        double *x = ARENA_NEW(arena, double, MOST_EFFORTS),
+               *y = ARENA_NEW(arena, double, MOST_EFFORTS);
         size_t count = 0;
         for (size_t k = 0; x && y && k < result->effort_count; k++) {
             const struct effort *effort = &result->efforts[k];
             x[count] = effort->reading.relative_error;
-            y[count] = is_by_time ? 1e3 * effort->seconds : (double)effort->reading.run.work.evaluations;
+            y[count] =
+                is_by_time ? 1e3 * effort->seconds : (double)effort->reading.run.work.evaluations;
             count += x[count] > 0 && x[count] < 1 && y[count] > 0;
         }
         if (count > 0)
@@ -195,7 +197,8 @@ static kutta_status spell_command(const struct contest *contest, struct winner w
     if (arena->failed)
         return fail_memory(err);
     struct request parsed = {0};
-    const kutta_status status = request->grammar->parse(arena, words.items, words.count, &parsed, err);
+    const kutta_status status =
+        request->grammar->parse(arena, words.items, words.count, &parsed, err);
     *line = parsed.command_line;
     return status;
 }

@@ -330,9 +330,7 @@ static void add_section(struct study *study, const struct study_job *job, struct
             phrase_html(out, arena_printf(arena, "%.*s ", (int)strcspn(line, "\n"), line));
         }
     text_add(out, "\n<p class=\"command\">");
-    html_element(
-        out, "code",
-        job->line);
+    html_element(out, "code", job->line);
     text_add(out, "</p>\n");
     if (trouble(job))
         html_element(out, "p class=\"trouble\"", trouble(job));

@@ -183,8 +183,9 @@ static struct words list_results(struct study *study, const struct study_job *jo
         struct stat info;
         const bool is_summary =
             has_report && !job->request.command->formats && strcmp(name, job->printed) == 0;
-        if (!is_summary && strcmp(path_base(name), REPORT_RECORD) != 0 && lstat(study_path(study, job->scratch, name), &info) == 0 &&
-            S_ISREG(info.st_mode) && info.st_size > 0)
+        if (!is_summary && strcmp(path_base(name), REPORT_RECORD) != 0 &&
+            lstat(study_path(study, job->scratch, name), &info) == 0 && S_ISREG(info.st_mode) &&
+            info.st_size > 0)
             words_add(&study->arena, &results, name);
     }
     return results;

@@ -65,8 +65,9 @@ void record_renew(struct stage *stage)
              line = end + 1) {
             const char *space = line + strcspn(line, " \n");
             if (space < end)
-                remove_if_stale(stage, arena_copy_bytes(arena, space + 1, (size_t)(end - space) - 1),
-                                arena_copy_bytes(arena, line, (size_t)(space - line)), info.st_mtim);
+                remove_if_stale(
+                    stage, arena_copy_bytes(arena, space + 1, (size_t)(end - space) - 1),
+                    arena_copy_bytes(arena, line, (size_t)(space - line)), info.st_mtim);
         }
     text_clear(&record);
     for (size_t i = 0; i < stage->name_count; i++)

@@ -55,7 +55,8 @@ void report_figure(struct report *report, const char *name, const struct figure 
                    const char *caption);
 
 /* Waits for the figures and moves the files into the folder. After a failure the folder holds
- * what it held before; after success, no leftovers of an earlier report. An output that would replace an input is bad input. */
+ * what it held before; after success, no leftovers of an earlier report. An output that would
+ * replace an input is bad input. */
 kutta_status report_finish(struct report *report, kutta_error *err);
 
 /* Discards a report that was not finished. Accepts NULL. */
