@@ -125,11 +125,14 @@ static kutta_status refused(struct failed_run run, kutta_error *err)
 static kutta_status unconverged(struct failed_run run, kutta_error *err)
 {
     give_reason(run, "no convergence");
-    return fail(err, "%s does not converge in the step at %s\n%s", run.report->method->name,
-                now(run).chars,
-                run.stepper->setup.is_adaptive
-                    ? "Try a smaller --rtol, or another method."
-                    : "Try a smaller --step, or leave it out so that the method chooses its own.");
+    const struct method *method = run.report->method;
+    const char *advice = "Try a smaller --step, or radau5, which chooses its own.";
+    if (run.stepper->setup.is_adaptive)
+        advice = "Try a smaller --rtol, or another method.";
+    else if (method->has_error_estimate)
+        advice = "Try a smaller --step, or leave it out so that the method chooses its own.";
+    return fail(err, "%s does not converge in the step at %s\n%s", method->name, now(run).chars,
+                advice);
 }
 
 static kutta_status underflow(struct failed_run run, kutta_error *err)
