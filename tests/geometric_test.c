@@ -89,7 +89,8 @@ static void orders_hold_on_every_kind_of_model(void)
         {"x'' = -x*z + t\nz' = x' - z^2\nx(0) = 1, x'(0) = 0, z(0) = 1", true},
         /* A magnetic field, a changing mass, friction, and an equation beside them. */
         {"coord x, y\nlagrangian (1 + t + z^2)*(x'^2 + y'^2)/2 + (1 + x^2)*(x*y' - y*x') - x^2\n"
-         "force x = -x' + z*sin(t)\nz' = y' - z\nx(0) = 1, y(0) = 0, x'(0) = 0, y'(0) = 1, z(0) = 1",
+         "force x = -x' + z*sin(t)\nz' = y' - z\nx(0) = 1, y(0) = 0, x'(0) = 0, y'(0) = 1, z(0) = "
+         "1",
          true},
         {"coord x\nlagrangian -sqrt(1 - x'^2) - x^2\nx(0) = 1, x'(0) = 0.5", true},
         {"coord q\nmomentum p\nhamiltonian sqrt(1 + p^2) + q^4*(1 + t)\nq(0) = 1, p(0) = 0", false},
@@ -148,7 +149,8 @@ static void the_double_pendulum_keeps_its_energy_where_rk4_drifts(void)
     static const char *const methods[] = {"verlet", "gauss4", "rk4"};
     for (size_t i = 0; i < COUNT_OF(methods); i++) {
         const double growth = error_growth(model, methods[i], 0.05, 20000);
-        check(i < 2 ? growth < 1.1 : growth > 5, "%s: the error grows %g times", methods[i], growth);
+        check(i < 2 ? growth < 1.1 : growth > 5, "%s: the error grows %g times", methods[i],
+              growth);
     }
 }
 

@@ -41,8 +41,8 @@ static void check_stiff_step(const struct method *method)
     struct solve_options options = solve_defaults();
     options.method = method;
     options.step = 0.1;
-    const struct solution solution =
-        problem_solve((struct problem){.rates = spiral, .size = 2, .start = {1}, .to = 0.1}, options);
+    const struct solution solution = problem_solve(
+        (struct problem){.rates = spiral, .size = 2, .start = {1}, .to = 0.1}, options);
     const double complex expected = stability_function(method->tableau, 0.1 * rate);
     check_near(last_value(&solution, 1), creal(expected), 1e-10, method->name);
     check_near(last_value(&solution, 2), cimag(expected), 1e-10, method->name);
@@ -115,8 +115,8 @@ static void an_equation_without_a_root_is_reported(void)
 static void radau5_interpolates_stiff_components(void)
 {
     for (int power = 0; power <= 8; power += 2) {
-        write_file("m.model", arena_printf(test_arena(),
-                                           "y' = -1e%d*(y - cos(t)) - sin(t)\ny(0) = 1", power));
+        write_file("m.model",
+                   arena_printf(test_arena(), "y' = -1e%d*(y - cos(t)) - sin(t)\ny(0) = 1", power));
         const struct table rows =
             kutta_table("run m.model --to 10 --method radau5 --rtol 1e-7 --atol 1e-7 --no-check");
         long far = 0;

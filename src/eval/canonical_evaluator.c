@@ -43,9 +43,10 @@ static kutta_status derive_part(struct canonical_kernels *self, struct model *mo
     canonical.rates = self->form.rates;
     jacobian_free(&self->jacobian);
     const kutta_status status = jacobian_derive(&self->jacobian, &canonical, err);
-    return status != KUTTA_OK ? status
-                              : kernel_new(model->graph, self->jacobian.roots,
-                                           self->jacobian.root_count, engine, &self->parts[part], err);
+    return status != KUTTA_OK
+               ? status
+               : kernel_new(model->graph, self->jacobian.roots, self->jacobian.root_count, engine,
+                            &self->parts[part], err);
 }
 
 kutta_status canonical_prepare(struct canonical_kernels **kernels, struct model *model,
@@ -86,8 +87,8 @@ void canonical_free(struct canonical_kernels *kernels)
     free(kernels);
 }
 
-/* The largest change of a velocity from `guess` to `next`, as a share of the largest velocity, or of
- * `least` if that is more. NaN if one is not finite. */
+/* The largest change of a velocity from `guess` to `next`, as a share of the largest velocity, or
+ * of `least` if that is more. NaN if one is not finite. */
 static double velocity_change(const struct binding *binding, double least)
 {
     const struct model *model = binding->kernels->model;

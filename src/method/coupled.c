@@ -147,7 +147,8 @@ static bool factor(struct coupled *self)
     return is_regular;
 }
 
-/* Solves (I - h B (x) J) x = r in place. A left eigenvector of B joins a pair into one complex x. */
+/* Solves (I - h B (x) J) x = r in place. A left eigenvector of B joins a pair into one complex x.
+ */
 static void solve_block(const struct coupled *self, const struct block *block, double x[])
 {
     const size_t n = self->stepper->size, s = self->tableau->stages;
@@ -162,7 +163,8 @@ static void solve_block(const struct coupled *self, const struct block *block, d
     const double below = corner[s], gap = block->real - corner[0];
     double *second = x + n;
     for (size_t i = 0; i < n; i++) {
-        const double real = below * x[i] + gap * second[i], imaginary = block->imaginary * second[i];
+        const double real = below * x[i] + gap * second[i],
+                     imaginary = block->imaginary * second[i];
         x[i] = shift.real * real - shift.imaginary * imaginary;
         second[i] = shift.real * imaginary + shift.imaginary * real;
     }
@@ -212,7 +214,8 @@ static enum step_result correct(void *context, const double stages[], double cha
         for (size_t i = 0; i < n; i++)
             residual[i] = self->y[i] - stages[row * n + i];
         for (size_t k = 0; k < s; k++)
-            add_multiple(n, self->h * self->tableau->a[row * s + k], self->slopes + k * n, residual);
+            add_multiple(n, self->h * self->tableau->a[row * s + k], self->slopes + k * n,
+                         residual);
         for (size_t k = 0; k < s; k++)
             add_multiple(n, self->q[row * s + k], residual, self->turned + k * n);
     }

@@ -1,6 +1,6 @@
-/* The symplectic Euler and Stormer-Verlet methods in their general, implicit forms, and compositions
- * of the latter: Hairer, Lubich and Wanner, sections II.4 and VI.3. A kick moves the momenta, and
- * with them any unknown of first order. A drift moves the positions and the time. */
+/* The symplectic Euler and Stormer-Verlet methods in their general, implicit forms, and
+ * compositions of the latter: Hairer, Lubich and Wanner, sections II.4 and VI.3. A kick moves the
+ * momenta, and with them any unknown of first order. A drift moves the positions and the time. */
 #include "method/geometric.h"
 
 #include "method/newton.h"
@@ -85,7 +85,8 @@ static enum step_result correct(void *context, const double y[], double change[]
     struct workspace *own = context;
     const enum step_result result = find_rates(own, own->group, own->t, y);
     for (size_t i = 0; result == STEP_TAKEN && i < own->stepper->size; i++)
-        change[i] = group_of(own, i) == own->group ? own->base[i] - y[i] + own->h * own->rates[i] : 0;
+        change[i] =
+            group_of(own, i) == own->group ? own->base[i] - y[i] + own->h * own->rates[i] : 0;
     return result;
 }
 

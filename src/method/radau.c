@@ -148,10 +148,9 @@ static void predict(const struct stepper *stepper, double h)
     for (size_t k = 0; k < STAGES; k++) {
         const double x = 1 + stepper->setup.method->tableau->c[k] * h / own->last_h;
         for (size_t i = 0; i < n; i++)
-            own->increments[k * n + i] =
-                own->has_last_step
-                    ? quartic_at(own->quartic + i, n, x) - quartic_at(own->quartic + i, n, 1)
-                    : 0;
+            own->increments[k * n + i] = own->has_last_step ? quartic_at(own->quartic + i, n, x) -
+                                                                  quartic_at(own->quartic + i, n, 1)
+                                                            : 0;
     }
     transform(n, inverse_basis, own->increments, own->turned);
 }
@@ -236,7 +235,8 @@ static double estimate_error(struct stepper *stepper, double h)
         return INFINITY;
     for (size_t i = 0; i < n; i++) {
         own->point[i] = own->start_slope[i] - cubic[i] / h;
-        own->defect[i] -= (cubic[i] + probe * (2 * cubic[n + i] + 3 * probe * cubic[2 * n + i])) / h;
+        own->defect[i] -=
+            (cubic[i] + probe * (2 * cubic[n + i] + 3 * probe * cubic[2 * n + i])) / h;
     }
     shifted_solve(own->shifted, 0, own->point);
     shifted_solve(own->shifted, 0, own->defect);
@@ -322,9 +322,9 @@ static void accept(struct stepper *stepper, double h, double error, bool was_rej
 static enum step_result adapt(struct stepper *stepper, double limit, double *t_next)
 {
     struct workspace *own = stepper->own;
-    enum step_result result = own->has_last_step
-                                  ? STEP_TAKEN
-                                  : stepper_rates(stepper, stepper->t, stepper->y, own->start_slope);
+    enum step_result result =
+        own->has_last_step ? STEP_TAKEN
+                           : stepper_rates(stepper, stepper->t, stepper->y, own->start_slope);
     double aim = stepper_aim(stepper, limit);
     for (bool was_rejected = false; result == STEP_TAKEN; was_rejected = true) {
         if (!own->has_jacobian) {

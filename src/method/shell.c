@@ -85,7 +85,8 @@ enum step_result shell_state_at(struct stepper *stepper, double t, double out[])
     /* In two halves, as step doubling went. */
     double *middle = aside->y_before;
     const enum step_result result = step_by(stepper, aside, from, h / 2, stepper->y_before, middle);
-    return result == STEP_TAKEN ? step_by(stepper, aside, from + h / 2, h / 2, middle, out) : result;
+    return result == STEP_TAKEN ? step_by(stepper, aside, from + h / 2, h / 2, middle, out)
+                                : result;
 }
 
 void shell_restart(struct stepper *stepper)

@@ -20,11 +20,10 @@ static void find_explicit_moves(struct model *model, struct canonical_form *form
     const struct phase_space phase = {.rate_state = model->rate_state,
                                       .coordinate_count = model->coordinate_count};
     struct walk walk;
-    unsigned *depends =
-        walk_collect(&walk, model->graph, form->enter ? form->rates : model->rates,
-                     model->state_count)
-            ? calloc(walk.count + 1, sizeof *depends)
-            : NULL;
+    unsigned *depends = walk_collect(&walk, model->graph, form->enter ? form->rates : model->rates,
+                                     model->state_count)
+                            ? calloc(walk.count + 1, sizeof *depends)
+                            : NULL;
     model->arena.failed |= !depends;
     for (size_t i = 0; depends && i < walk.count; i++) {
         const struct expr_node *node = &walk.nodes[i];
@@ -86,8 +85,8 @@ static expr rate_in_motion(struct graph *graph, expr symbol, void *model)
     return node.group == GROUP_TIME ? EXPR_ONE : EXPR_NONE;
 }
 
-/* form->leave: v = guess + M^-1 (p - P(guess)), where the guess is 0 if P is linear. `mass` has room
- * for a copy of itself and one more row. */
+/* form->leave: v = guess + M^-1 (p - P(guess)), where the guess is 0 if P is linear. `mass` has
+ * room for a copy of itself and one more row. */
 static void invert_momenta(struct model *model, expr *momenta, expr *mass,
                            struct canonical_form *form)
 {
@@ -117,7 +116,8 @@ static void transform(struct model *model, expr *momenta, expr *mass, struct can
     expr *lists = ARENA_NEW(&model->arena, expr, 3 * size);
     if (!lists)
         return;
-    *form = (struct canonical_form){.enter = lists, .leave = lists + size, .rates = lists + 2 * size};
+    *form =
+        (struct canonical_form){.enter = lists, .leave = lists + size, .rates = lists + 2 * size};
     for (size_t i = 0; i < size; i++)
         form->enter[i] = form->leave[i] = expr_symbol(model->graph, GROUP_STATE, i);
     for (size_t i = 0; i < model->mechanics->count; i++)
@@ -130,7 +130,7 @@ static void transform(struct model *model, expr *momenta, expr *mass, struct can
 static void derive_from_lagrangian(struct model *model, struct canonical_form *form)
 {
     const size_t n = model->mechanics->count, *owners = find_owners(model);
-    expr *momenta = calloc(2 * n * (n + 1), sizeof *momenta);
+    expr *momenta = calloc(2 * n * (n + 1) + 1, sizeof *momenta);
     model->arena.failed |= !momenta;
     if (owners && momenta) {
         expr kinetic = model->mechanics->kinetic, *mass = momenta + n;

@@ -6,7 +6,7 @@
 
 /* Each list has an entry for each state. A momentum takes the place of its velocity. */
 struct canonical_form {
-    expr *enter;        /* the canonical variables, from the model's; NULL if those will do */
+    expr *enter;         /* the canonical variables, from the model's; NULL if those will do */
     expr *leave, *rates; /* the model's variables, and the canonical rates, from the canonical */
     /* `leave` is one Newton step from the guess at the model's state that GROUP_RATE holds. At the
      * solution it does not vary with the guess, so `rates` can be differentiated as they stand. */

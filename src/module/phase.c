@@ -19,9 +19,8 @@ kutta_status phase_check(const struct module *module, unsigned features, kutta_e
     }
     if (has_velocity || (is_hamiltonian && !(features & MODULE_SECOND_ORDER)))
         return KUTTA_OK;
-    return fail_input(err, "this method is for equations of second order, and %s has none\n%s",
-                      module->name,
-                      is_hamiltonian
-                          ? "For Hamilton's equations, use verlet, yoshida4 or gauss4."
-                          : "Write the model as x'' = ... or by a Lagrangian, or use rk4 or gauss4.");
+    return fail_input(
+        err, "this method is for equations of second order, and %s has none\n%s", module->name,
+        is_hamiltonian ? "For Hamilton's equations, use verlet, yoshida4 or gauss4."
+                       : "Write the model as x'' = ... or by a Lagrangian, or use rk4 or gauss4.");
 }
