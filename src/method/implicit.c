@@ -1,7 +1,6 @@
 #include "method/implicit.h"
 
 #include "method/coupled.h"
-#include "method/doubling.h"
 #include "method/newton.h"
 #include "method/shell.h"
 
@@ -107,6 +106,5 @@ static bool open_shell(struct stepper *stepper)
 const struct stepper_ops implicit_ops = {.open = open_shell,
                                          .close = shell_close,
                                          .step = shell_step,
-                                         .adapt = doubling_adapt,
                                          .state_at = shell_state_at,
                                          .restart = shell_restart};
