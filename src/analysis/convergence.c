@@ -41,12 +41,12 @@ static size_t find_floor(const struct ladder *ladder, const struct convergence *
     return convergence->rung_count;
 }
 
-static bool is_straight(const double x[], const double y[], size_t count)
+static bool is_straight(const double x[], const double y[], size_t count, double least_slope)
 {
     double least = INFINITY, most = 0;
     for (size_t i = 1; i < count; i++) {
         const double slope = (y[i] - y[i - 1]) / (x[i] - x[i - 1]);
-        if (!(slope > 0.1))
+        if (!(slope > least_slope))
             return false;
         least = fmin(least, slope);
         most = fmax(most, slope);
@@ -59,6 +59,8 @@ static struct power_law fit_law(const struct convergence *convergence, bool is_l
                                 double highest)
 {
     const struct rung *rungs = convergence->rungs;
+    /* Even across a jump in the equations, one step's error falls as fast as the step. */
+    const double least_slope = is_local ? 0.9 : 0.1;
     double x[MOST_RUNGS], y[MOST_RUNGS];
     for (size_t i = 0; i < convergence->rung_count; i++) {
         const double error = is_local ? rungs[i].local_error : rungs[i].error;
@@ -68,7 +70,7 @@ static struct power_law fit_law(const struct convergence *convergence, bool is_l
     for (size_t end = convergence->rung_count; end >= SHORTEST_FIT; end--)
         for (size_t count = end < LONGEST_FIT ? end : LONGEST_FIT; count >= SHORTEST_FIT; count--) {
             const size_t first = end - count;
-            if (!is_straight(x + first, y + first, count))
+            if (!is_straight(x + first, y + first, count, least_slope))
                 continue;
             double intercept, slope, unused[4];
             gsl_fit_linear(x + first, 1, y + first, 1, count, &intercept, &slope, &unused[0],

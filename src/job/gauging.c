@@ -37,8 +37,7 @@ void gauging_findings(struct arena *arena, const struct gauge *gauge, struct wor
                                   survey->run.reason),
         [CUT_LONG] = "the whole span takes too many steps",
         [CUT_SENSITIVE] = "later the motion is too sensitive for any reference to be accurate",
-        [CUT_UNRESOLVED] = "a few thousand equal steps cannot follow the whole motion; --to sets "
-                           "another end",
+        [CUT_UNRESOLVED] = "a few thousand equal steps cannot follow more; --to sets another end",
     };
     if (gauge->cut != CUT_NONE)
         words_add(
