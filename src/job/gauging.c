@@ -2,25 +2,27 @@
 
 #include "job/compare.h"
 
-static kutta_status load(const struct request *request, struct problem *problem,
-                         struct notes *notes, kutta_error *err)
+kutta_status gauging_run(const struct request *request, gauging_task *task, struct notes *notes,
+                         kutta_error *err)
 {
+    struct problem problem = {0};
+    struct gauge gauge = {0};
     struct methods methods;
-    *problem = (struct problem){0};
     kutta_status status = account_check(request, err);
     if (status == KUTTA_OK)
-        status = problem_load(problem, request, notes, err);
+        status = problem_load(&problem, request, notes, err);
     if (status == KUTTA_OK)
-        status = problem_check_solvable(problem, err);
-    return status == KUTTA_OK ? problem_methods(problem, "auto", &methods, err) : status;
-}
-
-kutta_status gauging_open(const struct request *request, struct problem *problem,
-                          struct gauge *gauge, struct notes *notes, kutta_error *err)
-{
-    *gauge = (struct gauge){0};
-    const kutta_status status = load(request, problem, notes, err);
-    return status == KUTTA_OK ? gauge_open(gauge, problem->module, &problem->values, err) : status;
+        status = problem_check_solvable(&problem, err);
+    /* The default methods depend on the survey, but a wrong name need not wait for it. */
+    if (status == KUTTA_OK)
+        status = problem_methods(&problem, "auto", &methods, err);
+    if (status == KUTTA_OK)
+        status = gauge_open(&gauge, problem.module, &problem.values, err);
+    if (status == KUTTA_OK)
+        status = task(&problem, &gauge, notes, err);
+    gauge_free(&gauge);
+    problem_free(&problem);
+    return status;
 }
 
 const char *roughly(struct arena *arena, double value)

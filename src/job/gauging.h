@@ -5,9 +5,12 @@
 #include "analysis/gauge.h"
 #include "job/account.h"
 
-/* Loads the problem and opens its gauge. Release both whatever the status. */
-kutta_status gauging_open(const struct request *request, struct problem *problem,
-                          struct gauge *gauge, struct notes *notes, kutta_error *err);
+typedef kutta_status gauging_task(struct problem *problem, struct gauge *gauge, struct notes *notes,
+                                  kutta_error *err);
+
+/* Loads the request's problem, opens its gauge, and hands both to the task. */
+kutta_status gauging_run(const struct request *request, gauging_task *task, struct notes *notes,
+                         kutta_error *err);
 
 /* Adds a finding if the span was cut, and one if the model is stiff. */
 void gauging_findings(struct arena *arena, const struct gauge *gauge, struct words *findings);

@@ -285,14 +285,7 @@ static kutta_status measure(struct problem *problem, struct gauge *gauge, struct
 static kutta_status run_precision(const struct request *request, struct notes *notes,
                                   kutta_error *err)
 {
-    struct problem problem;
-    struct gauge gauge;
-    kutta_status status = gauging_open(request, &problem, &gauge, notes, err);
-    if (status == KUTTA_OK)
-        status = measure(&problem, &gauge, notes, err);
-    gauge_free(&gauge);
-    problem_free(&problem);
-    return status;
+    return gauging_run(request, measure, notes, err);
 }
 
 const struct command precision_command = {
