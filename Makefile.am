@@ -203,9 +203,11 @@ libcore_la_SOURCES += \
 # solve
 libcore_la_SOURCES += \
 	src/solve/automatic.c src/solve/automatic.h \
+	src/solve/batch.h \
 	src/solve/budget.c src/solve/budget.h \
 	src/solve/diagnose.c src/solve/diagnose.h \
 	src/solve/grid.c src/solve/grid.h \
+	src/solve/measure.h \
 	src/solve/options.c src/solve/options.h \
 	src/solve/pole.c src/solve/pole.h \
 	src/solve/registry.c src/solve/registry.h \

@@ -1,0 +1,23 @@
+/* A measure: one number for a whole run, as an expression and a way to reduce it. */
+#ifndef KUTTA_SOLVE_MEASURE_H
+#define KUTTA_SOLVE_MEASURE_H
+
+#include "model/model.h"
+
+/* All but the last reduce the expression from --after to the end or the stop, between the steps as
+ * well as at them. They are NAN if the run stops before --after, or if the expression is anywhere.
+ * The mean is the integral over the time taken, and over no time at all the value there. */
+enum measure_kind { MEASURE_MAX, MEASURE_MIN, MEASURE_MEAN, MEASURE_FINAL };
+
+/* A module without a model has no formulas for its outputs and invariants. They are the symbols of
+ * this group, in that order. */
+enum { GROUP_COLUMN = GROUP_UNKNOWN };
+
+struct measure {
+    enum measure_kind kind;
+    /* One root, in time, states, rates and values. If the module has a model, the walk is of its
+     * graph, so that formula.ids[formula.roots[0]] is the expression. */
+    struct walk formula;
+};
+
+#endif
