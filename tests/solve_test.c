@@ -29,9 +29,18 @@ static struct problem scalar(rates_function *rates, double start, double to)
     return (struct problem){.rates = rates, .size = 1, .start = {start}, .to = to};
 }
 
+/* The methods that take a tolerance, and then NULL. */
+static const struct method *adaptive_method(size_t index)
+{
+    for (size_t i = 0; i < problem_method_count(); i++)
+        if (!problem_method(i)->needs_fixed_step && index-- == 0)
+            return problem_method(i);
+    return NULL;
+}
+
 static struct solve_options adaptive(size_t method)
 {
-    struct solve_options options = options_for(problem_method(method)->name);
+    struct solve_options options = options_for(adaptive_method(method)->name);
     options.rtol = options.atol = 1e-7;
     return options;
 }
@@ -88,7 +97,7 @@ static void listed_times_set_the_span(void)
 
 static void rows_are_as_accurate_as_the_steps_and_leave_them_alone(void)
 {
-    for (size_t i = 0; i < 2 * problem_method_count(); i++) {
+    for (size_t i = 0; adaptive_method(i / 2); i++) {
         struct problem problem = bell_problem;
         problem.to *= i % 2 ? -1 : 1;
         struct solve_options options = adaptive(i / 2);
@@ -195,17 +204,20 @@ static struct solution check_fails(struct problem problem, struct solve_options 
     return solution;
 }
 
+static void check_nan_fails(struct solve_options options)
+{
+    check_fails(scalar(root_of_negative, 1, 1), options, "y1 is NaN at the start, t = 0", "NaN");
+    const struct solution later =
+        check_fails(scalar(ends_at_one, 1, 2), options, "y1 is NaN at t = 1", "NaN");
+    check_near(last_value(&later, 0), 1, 0.03, options.method->name);
+}
+
 static void nan_is_never_a_success(void)
 {
-    for (size_t i = 0; i < 2 * problem_method_count(); i++) {
-        const struct solve_options options =
-            i % 2 ? fixed(problem_method(i / 2)->name, 0.03) : adaptive(i / 2);
-        check_fails(scalar(root_of_negative, 1, 1), options, "y1 is NaN at the start, t = 0",
-                    "NaN");
-        const struct solution later =
-            check_fails(scalar(ends_at_one, 1, 2), options, "y1 is NaN at t = 1", "NaN");
-        check_near(last_value(&later, 0), 1, 0.03, options.method->name);
-    }
+    for (size_t i = 0; adaptive_method(i); i++)
+        check_nan_fails(adaptive(i));
+    for (size_t i = 0; i < problem_method_count(); i++)
+        check_nan_fails(fixed(problem_method(i)->name, 0.03));
     check_fails(scalar(hits_a_wall, 1000, 1), options_for("rk8pd"), "y1 is NaN", "NaN");
 }
 
@@ -228,7 +240,7 @@ static void a_trial_step_into_nan_is_retried(void)
 
 static void a_zero_state_and_an_infinite_slope_are_no_obstacle(void)
 {
-    for (size_t i = 0; i < problem_method_count(); i++) {
+    for (size_t i = 0; adaptive_method(i); i++) {
         struct solve_options options = adaptive(i);
         const struct solution root = problem_solve(scalar(root_of_time, 0, 1), options);
         check_near(last_value(&root, 1), 2.0 / 3, 1e-3, options.method->name);
@@ -240,13 +252,13 @@ static void a_zero_state_and_an_infinite_slope_are_no_obstacle(void)
 
 static void a_blow_up_is_named_and_placed(void)
 {
-    for (size_t i = 0; i < problem_method_count(); i++) {
+    for (size_t i = 0; adaptive_method(i); i++) {
         const struct solution solution =
             check_fails(scalar(square, 1, 2), adaptive(i), "blows up near t = ", "blows up");
-        check_near(solution.report.reached, 1, 1e-3, problem_method(i)->name);
+        check_near(solution.report.reached, 1, 1e-3, adaptive_method(i)->name);
     }
     check_fails(scalar(square, 1, 2), fixed("rk4", 0.01), "blows up near t = 1.0", "blows up");
-    check_fails(robertson_problem, fixed("rk4", 1e8), "smaller --step", "unstable");
+    check_fails(robertson_problem, fixed("rk4", 1e8), "the problem is stiff", "unstable");
     check_fails(scalar(singular, 1, 1), options_for("rk8pd"), "nothing at t = 0.5", "underflow");
 }
 
@@ -258,7 +270,7 @@ static int refuses_late(double t, const double y[], double dydt[], void *params)
 
 static void an_error_from_the_model_ends_the_run(void)
 {
-    for (size_t i = 0; i < problem_method_count(); i++)
+    for (size_t i = 0; adaptive_method(i); i++)
         check_fails(scalar(refuses_late, 1, 1), adaptive(i), "returned error", "model failed");
 }
 
@@ -272,13 +284,13 @@ static int oscillator(double t, const double y[], double dydt[], void *params)
 
 static void the_budget_ends_hopeless_runs_only(void)
 {
-    for (size_t i = 0; i < problem_method_count(); i++) {
-        if (problem_method(i)->suits_stiff)
+    for (size_t i = 0; adaptive_method(i); i++) {
+        if (adaptive_method(i)->suits_stiff)
             continue;
         const struct solution solution =
             check_fails(robertson_problem, adaptive(i), "--method rodas5p", "too stiff");
         check(solution.report.work.evaluations < 2000000, "%s is slow to notice",
-              problem_method(i)->name);
+              adaptive_method(i)->name);
     }
     check_fails(scalar(chatter, 1, 10), options_for("rkf45"), "back and forth", "too many steps");
 
