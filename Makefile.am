@@ -55,12 +55,14 @@ libcore_la_SOURCES += \
 	src/model/blocks.c src/model/blocks.h \
 	src/model/canonical.c src/model/canonical.h \
 	src/model/chain.c src/model/chain.h src/model/check.c src/model/check.h \
+	src/model/constraint.c src/model/constraint.h \
 	src/model/draft.c src/model/draft.h \
 	src/model/eliminate.c src/model/eliminate.h \
-	src/model/exact.c \
+	src/model/exact.c src/model/explain.c \
 	src/model/isolate.c src/model/isolate.h \
 	src/model/lagrange.c src/model/lagrange.h \
 	src/model/model.c src/model/model.h \
+	src/model/surface.c src/model/surface.h \
 	src/model/names.c \
 	src/model/second_order.c src/model/second_order.h \
 	src/model/slots.c \
@@ -103,6 +105,7 @@ libcore_la_SOURCES += \
 MODELS = \
 	$(srcdir)/models/arenstorf.model \
 	$(srcdir)/models/double_pendulum.model \
+	$(srcdir)/models/four_bar.model \
 	$(srcdir)/models/hires.model \
 	$(srcdir)/models/kepler.model \
 	$(srcdir)/models/lorenz.model \

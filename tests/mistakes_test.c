@@ -145,7 +145,7 @@ static void what_is_not_supported_is_refused_by_name(void)
     static const struct mistake cases[] = {
         {"when y < 0: stop", "1:1", "events"},
         {"discrete n = 0", "1:1", "events"},
-        {"constraint (x^2 + y^2) = 1", "1:1", "constraints"},
+        {"constraint (x^2 + y^2) = 1", "1:13", "undefined name x"},
         {"data f = \"a.csv\", \"f\"", "1:1", "data tables"},
         {"guess u = x", "1:1", "boundary value"},
         {"unknown k = 1", "1:1", "boundary value"},
@@ -201,11 +201,12 @@ static void a_nan_is_traced_to_its_expression(void)
 {
     struct sample sample = sample_read("y(0) = 1\ny' = if(y > 5, log(-y), 3*sqrt(y - 2))");
     struct text why = {0};
-    check(model_explain(sample.model, &sample.values, 0, (double[]){1}, &why), "no explanation");
-    check_contains(text_string(&why),
-                   "sqrt(y - 2) (m.model:2) is not a real number: it is sqrt(-1)");
-    check(!model_explain(sample.model, &sample.values, 0, (double[]){3}, &why),
-          "nothing to explain");
+    model_explain(sample.model, &sample.values, (struct trouble){.y = (double[]){3}}, &why);
+    check(why.length == 0, "nothing to explain");
+    const struct place place =
+        model_explain(sample.model, &sample.values, (struct trouble){.y = (double[]){1}}, &why);
+    check(place_line(place) == 2, "line %d", place_line(place));
+    check_contains(text_string(&why), "sqrt(y - 2) is not a real number: it is sqrt(-1)");
     text_free(&why);
     sample_free(&sample);
 }

@@ -3,6 +3,7 @@
 #include "analysis/matrix.h"
 #include "analysis/settle.h"
 #include "analysis/spectrum.h"
+#include "model/surface.h"
 
 #include <math.h>
 #include <string.h>
@@ -36,6 +37,7 @@ static bool is_preferred(struct search *s, const double y[])
     const struct steady *steady = s->settler.steady;
     return s->request.any_stability ||
            (steady_jacobian(steady, y, s->jacobian) &&
+            steady_restrict(steady, y, 0, s->jacobian) &&
             spectrum_find(s->jacobian, s->n, steady->precision, s->spectrum) &&
             !spectrum_is_unstable(s->spectrum, s->n));
 }
@@ -44,6 +46,9 @@ static bool is_preferred(struct search *s, const double y[])
  * `margin`, so that rounding does not decide a tie. */
 static bool try_candidate(struct search *s, double margin)
 {
+    const struct steady *steady = s->settler.steady;
+    if (steady->surface && isnan(surface_project(steady->time, s->candidate, steady->surface)))
+        return false;
     for (size_t i = 0; i < s->n; i++)
         if (s->settler.is_held[i])
             s->candidate[i] = s->request.start[i];

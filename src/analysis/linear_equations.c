@@ -37,7 +37,7 @@ static bool take_model_rows(struct writer *w)
     const struct model *model = w->module->model;
     const size_t count = model->equation_count;
     expr *residuals = ARENA_NEW(w->arena, expr, count);
-    if (!residuals || count > w->n)
+    if (!residuals || count > w->n || model->constraints)
         return false;
     for (size_t i = 0; i < count; i++)
         residuals[i] = expr_sub(model->graph, model->equations[i].left, model->equations[i].right);

@@ -5,6 +5,7 @@
 #include "analysis/formula.h"
 #include "analysis/linear_module.h"
 #include "analysis/matrix.h"
+#include "model/constraint.h"
 
 #include <float.h>
 #include <math.h>
@@ -239,6 +240,33 @@ static bool has_corner(struct builder *b)
            fmax(tangent_error(b, direction, 1e-5) / 2, 1e-5 * size);
 }
 
+/* Leaves out the zeros that belong to the directions across the constraints' surface. */
+static bool find_free_motion(struct builder *b)
+{
+    struct linearization *linear = b->linear;
+    const size_t n = b->n;
+    linear->dimension = n;
+    linear->free_eigenvalues = linear->eigenvalues;
+    linear->free_jacobian = b->jacobian;
+    if (!b->steady.surface)
+        return true;
+    struct eigenvalue *kept = ARENA_NEW(&linear->arena, struct eigenvalue, n);
+    double *jacobian = ARENA_NEW(&linear->arena, double, (n * n));
+    if (!kept || !jacobian)
+        return false;
+    linear->free_eigenvalues = memcpy(kept, linear->eigenvalues, n * sizeof *kept);
+    linear->free_jacobian = memcpy(jacobian, b->jacobian, n * n * sizeof *jacobian);
+    while (linear->dimension + 2 * b->steady.constraint_count > n) {
+        size_t least = 0;
+        for (size_t i = 1; i < linear->dimension; i++)
+            if (hypot(kept[i].real, kept[i].imaginary) <
+                hypot(kept[least].real, kept[least].imaginary))
+                least = i;
+        memmove(kept + least, kept + least + 1, (--linear->dimension - least) * sizeof *kept);
+    }
+    return steady_restrict(&b->steady, b->point, -1 - 2 * matrix_norm(b->jacobian, n), jacobian);
+}
+
 static kutta_status expand(struct builder *b, struct notes *notes, kutta_error *err)
 {
     struct linearization *linear = b->linear;
@@ -256,6 +284,9 @@ static kutta_status expand(struct builder *b, struct notes *notes, kutta_error *
     if (has_corner(b))
         notes_warn(notes, "the model has a corner or a jump at %s, which its linearization misses",
                    where);
+    if (!steady_restrict(&b->steady, b->point, 0, b->jacobian))
+        return fail(err, "the model cannot be linearized about %s: its constraints are singular there",
+                    where);
     linear->is_exact =
         linear->parent->model && rates_are_linear(linear->parent->model, &linear->values);
     if (linear->is_equilibrium)
@@ -273,10 +304,12 @@ static kutta_status expand(struct builder *b, struct notes *notes, kutta_error *
     if (!spectrum_find(b->jacobian, b->n, b->steady.precision, spectrum))
         return fail(err, "the eigenvalues of the Jacobian at %s could not be found", where);
     linear->eigenvalues = spectrum;
-    linear->is_unstable = spectrum_is_unstable(spectrum, b->n);
+    if (!find_free_motion(b))
+        return fail_memory(err);
+    linear->is_unstable = spectrum_is_unstable(linear->free_eigenvalues, linear->dimension);
     linear->kind = !linear->is_equilibrium ? "not an equilibrium"
                    : linear->is_varying    ? "of unknown stability, since the coefficients vary"
-                                           : spectrum_kind(spectrum, b->n);
+                                           : linear->dimension == 0 ? "held in place by the constraints" : spectrum_kind(linear->free_eigenvalues, linear->dimension);
     return KUTTA_OK;
 }
 
@@ -309,6 +342,9 @@ kutta_status linearize(const struct module *module, const struct values *values,
     if (n > LINEARIZE_STATE_LIMIT)
         return fail_input(err, "the model has %zu states, and at most %d can be linearized", n,
                           LINEARIZE_STATE_LIMIT);
+    if (module->model && module->model->constraints && module->model->constraints->is_moving)
+        return fail_input(err, "the model cannot be linearized, since a constraint depends on %s",
+                          module->time.name);
     struct linearization *linear = calloc(1, sizeof *linear);
     if (!linear)
         return fail_memory(err);

@@ -32,6 +32,12 @@ struct linearization {
     const double *constant; /* f(y*) without forcing: all zero at an equilibrium */
     /* One for each state, slowest oscillation first; a conjugate follows its positive partner. */
     const struct eigenvalue *eigenvalues;
+
+    /* Constraints leave a motion of fewer dimensions than states, and `jacobian` has the eigenvalue
+     * 0 across their surface. Without them these are all the states, eigenvalues and `jacobian`. */
+    size_t dimension;
+    const struct eigenvalue *free_eigenvalues;
+    const double *free_jacobian; /* its eigenvalue across the surface is far from those */
 };
 
 /* `about` is NULL, or a value for each state with NAN for those left open (--about). A point that

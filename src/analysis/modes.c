@@ -117,8 +117,8 @@ const struct mode *modes_find(struct arena *arena, const struct linearization *l
     *count = 0;
     if (arena->failed)
         return NULL;
-    for (size_t i = 0; i < n; i++) {
-        const struct eigenvalue value = linearization->eigenvalues[i];
+    for (size_t i = 0; i < linearization->dimension; i++) {
+        const struct eigenvalue value = linearization->free_eigenvalues[i];
         struct mode *last = *count ? &modes[*count - 1] : NULL;
         if (last && last->eigenvalue.real == value.real &&
             last->eigenvalue.imaginary == value.imaginary)
@@ -127,7 +127,7 @@ const struct mode *modes_find(struct arena *arena, const struct linearization *l
             modes[(*count)++] = mode_of(value);
     }
     for (size_t i = 0; i < *count && n <= MODE_SHAPE_STATE_LIMIT; i++) {
-        load(&elimination, linearization->jacobian, modes[i].eigenvalue);
+        load(&elimination, linearization->free_jacobian, modes[i].eigenvalue);
         find_shapes(arena, &elimination, &modes[i]);
     }
     return arena->failed ? NULL : modes;

@@ -1,6 +1,7 @@
 #include "analysis/settle.h"
 
 #include "analysis/matrix.h"
+#include "model/surface.h"
 
 #include <float.h>
 #include <math.h>
@@ -12,6 +13,7 @@ bool settler_init(struct settler *settler, struct arena *arena, const struct ste
                   const double start[])
 {
     const size_t n = steady->n;
+    const size_t rows = 2 * n + steady->constraint_count;
     const double size = vector_largest(start, n);
     *settler = (struct settler){
         .steady = steady,
@@ -19,11 +21,11 @@ bool settler_init(struct settler *settler, struct arena *arena, const struct ste
         .scale = size > 0 ? size : 1,
         .is_held = ARENA_NEW(arena, bool, n),
         .sums = ARENA_NEW(arena, double, n *n),
-        .jacobian = ARENA_NEW(arena, double, 2 * n * n),
-        .factors = ARENA_NEW(arena, double, (2 * n + SPARE_SAMPLES) * n),
-        .weights = ARENA_NEW(arena, double, 2 * n),
-        .residual = ARENA_NEW(arena, double, 2 * n),
-        .tried_residual = ARENA_NEW(arena, double, 2 * n),
+        .jacobian = ARENA_NEW(arena, double, (rows * n)),
+        .factors = ARENA_NEW(arena, double, (rows + SPARE_SAMPLES) * n),
+        .weights = ARENA_NEW(arena, double, rows),
+        .residual = ARENA_NEW(arena, double, rows),
+        .tried_residual = ARENA_NEW(arena, double, rows),
         .step = ARENA_NEW(arena, double, n),
         .tried = ARENA_NEW(arena, double, n),
     };
@@ -77,16 +79,19 @@ bool settler_keep_sums(struct settler *s)
 
 static size_t equation_count(const struct settler *s)
 {
-    return s->steady->n + s->sum_count;
+    return s->steady->n + s->sum_count + s->steady->constraint_count;
 }
 
 /* Fills `jacobian`, with each equation weighted so that its largest coefficient is 1. */
 static bool linearize_at(struct settler *s, const double y[])
 {
     const size_t n = s->steady->n;
+    if (s->steady->surface)
+        surface_gaps(s->steady->surface, s->steady->time, y, s->weights,
+                     s->jacobian + (n + s->sum_count) * n);
     const bool is_finite = steady_jacobian(s->steady, y, s->jacobian);
     if (!is_finite)
-        memset(s->jacobian, 0, n * n * sizeof *s->jacobian);
+        memset(s->jacobian, 0, equation_count(s) * n * sizeof *s->jacobian);
     memcpy(s->jacobian + n * n, s->sums, s->sum_count * n * sizeof *s->sums);
     for (size_t row = 0; row < equation_count(s); row++) {
         s->weights[row] = reciprocal_size(s->jacobian + row * n, n);
@@ -105,6 +110,8 @@ static double find_residual(const struct settler *s, const double y[], double re
     for (size_t k = 0; k < s->sum_count; k++)
         residual[n + k] =
             vector_dot(s->sums + k * n, y, n) - vector_dot(s->sums + k * n, s->start, n);
+    if (s->steady->surface)
+        surface_gaps(s->steady->surface, s->steady->time, y, residual + n + s->sum_count, NULL);
     for (size_t row = 0; row < equation_count(s); row++)
         residual[row] *= s->weights[row];
     return sqrt(vector_dot(residual, residual, equation_count(s)));

@@ -13,7 +13,7 @@ struct settler {
     size_t sum_count;
     double *sums; /* rows w, for which w y must keep its value at the start */
 
-    /* Scratch, with an equation for each rate and each sum: */
+    /* Scratch, with an equation for each rate, each sum and each constraint: */
     double *jacobian, *factors, *weights, *residual, *tried_residual, *step, *tried;
 };
 

@@ -2,7 +2,11 @@
 
 #include "analysis/forcing.h"
 #include "analysis/matrix.h"
+#include "model/constraint.h"
+#include "model/surface.h"
 
+#include <float.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,6 +22,12 @@ kutta_status steady_open(struct steady *steady, const struct module *module,
     steady->scratch = ARENA_NEW(&steady->arena, double, steady->n);
     if (!steady->scratch)
         return fail_memory(err);
+    if (module->model && module->model->constraints) {
+        steady->constraint_count = module->model->constraints->count;
+        steady->surface = surface_new(module->model, values->slots);
+        if (!steady->surface)
+            return fail_memory(err);
+    }
     return module_open(module, values, MODULE_JACOBIAN, &steady->evaluator, err);
 }
 
@@ -79,11 +89,30 @@ bool steady_jacobian(const struct steady *steady, const double y[], double jacob
     return vector_is_finite(jacobian, n * n);
 }
 
+/* With P the projection onto the surface, (J - across) P + across. */
+bool steady_restrict(const struct steady *steady, const double y[], double across,
+                     double jacobian[])
+{
+    const size_t n = steady->n;
+    for (size_t i = 0; steady->surface && i < n; i++) {
+        double *row = jacobian + i * n;
+        row[i] -= across;
+        const double noise = 8 * DBL_EPSILON * vector_largest(row, n);
+        if (!surface_keep_tangent(steady->surface, steady->time, y, row))
+            return false;
+        row[i] += across;
+        for (size_t j = 0; j < n; j++)
+            row[j] = fabs(row[j]) > noise ? row[j] : 0;
+    }
+    return true;
+}
+
 void steady_close(struct steady *steady)
 {
     evaluator_close(&steady->evaluator);
     walk_free(&steady->rates);
     walk_free(&steady->partials);
+    free(steady->surface);
     free(steady->places);
     arena_free(&steady->arena);
 }

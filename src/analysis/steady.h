@@ -12,6 +12,9 @@ struct steady {
     struct arena arena;
     double *scratch;
 
+    struct surface *surface; /* of the constraints, which an equilibrium must meet too */
+    size_t constraint_count;
+
     /* With time stopped: */
     struct evaluator evaluator;
     double time;
@@ -34,6 +37,11 @@ kutta_status steady_leave_out_forcing(struct steady *steady, const struct model 
 /* Both are false unless every number is finite. */
 bool steady_rates(const struct steady *steady, const double y[], double rates[]);
 bool steady_jacobian(const struct steady *steady, const double y[], double jacobian[]);
+
+/* Makes a Jacobian at y blind to the directions that leave the constraints' surface, which then
+ * have the eigenvalue `across`. False if the constraints are singular there. */
+bool steady_restrict(const struct steady *steady, const double y[], double across,
+                     double jacobian[]);
 
 void steady_close(struct steady *steady);
 

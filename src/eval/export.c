@@ -373,6 +373,8 @@ static void add_definition(struct text *out, struct exporter *exporter)
 kutta_status export_c_module(struct text *out, struct model *model, const struct values *values,
                              kutta_error *err)
 {
+    if (model->constraints)
+        return fail_input(err, "%s has constraints, which a C module cannot keep", model->name);
     struct exporter exporter = {.model = model, .values = values};
     struct jacobian jacobian;
     kutta_status status = jacobian_derive(&jacobian, model, err);

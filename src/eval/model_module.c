@@ -5,6 +5,7 @@
 #include "eval/kernel.h"
 #include "eval/series.h"
 #include "model/check.h"
+#include "model/surface.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -32,6 +33,7 @@ struct binding {
     struct expansion expansion;
     const struct model_module *owner;
     double *jacobian_values; /* NULL until the Jacobian is bound */
+    struct surface *surface; /* NULL without constraints */
     double slots[];
 };
 
@@ -96,6 +98,7 @@ static void release_binding(void *params)
     for (size_t part = 0; part < PART_COUNT; part++)
         kernel_run_close(&binding->runs[part]);
     free(binding->jacobian_values);
+    free(binding->surface);
     series_close(&binding->expansion);
     free(binding);
 }
@@ -176,6 +179,11 @@ static struct binding *bind_values(const struct model_module *self, const struct
         release_binding(binding);
         return NULL;
     }
+    if (self->module.model->constraints &&
+        !(binding->surface = surface_new(self->module.model, binding->slots))) {
+        release_binding(binding);
+        return NULL;
+    }
     return binding;
 }
 
@@ -198,6 +206,7 @@ static kutta_status open_evaluator(const struct module *module, const struct val
         .invariants = features & MODULE_INVARIANTS ? evaluate_invariants : NULL,
         .exact = features & MODULE_EXACT ? evaluate_exact : NULL,
         .expansion = binding->expansion,
+        .projector = {binding->surface ? surface_project : NULL, binding->surface},
         .release = release_binding,
     };
     if ((features & MODULE_CANONICAL) &&
@@ -230,14 +239,14 @@ static void equilibrium_hint(const struct module *module, const struct values *v
     model_equilibrium_hint(module->model, values, y);
 }
 
-static bool explain(const struct module *module, const struct values *values, double t,
-                    const double y[], struct text *why)
+static struct place explain(const struct module *module, const struct values *values,
+                            struct trouble trouble, struct text *why)
 {
     pthread_mutex_t *lock = &self_of(module)->derived->lock;
     pthread_mutex_lock(lock);
-    const bool is_explained = model_explain(module->model, values, t, y, why);
+    const struct place place = model_explain(module->model, values, trouble, why);
     pthread_mutex_unlock(lock);
-    return is_explained;
+    return place;
 }
 
 static void keep_engine(const struct module *module)

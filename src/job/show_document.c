@@ -171,6 +171,8 @@ static void add_mechanics(const struct document *d)
         {"M(q)*q'' + V(q, q') + G(q) = F", "M(q)\\,\\ddot{q} + V(q, \\dot{q}) + G(q) = F"},
         state_vector(d, (struct formula){"q", "q"}, count)};
     page_formulas(&d->page, form, COUNT_OF(form));
+    if (d->module->model->constraints)
+        page_sentence(&d->page, "the reactions of the constraints add to F");
     for (size_t i = 0; i < COUNT_OF(s->terms); i++)
         add_term(d, &s->terms[i], count);
 }

@@ -148,8 +148,8 @@ static void add_linearization(struct text *out, const struct showing *s)
     if (!linear->is_varying)
         add_rows(out, linear->jacobian, n);
     open_member(out, 2, "eigenvalues", "[");
-    for (size_t i = 0; !linear->is_varying && i < n; i++)
-        add_complex(out, linear->eigenvalues[i].real, linear->eigenvalues[i].imaginary);
+    for (size_t i = 0; !linear->is_varying && i < linear->dimension; i++)
+        add_complex(out, linear->free_eigenvalues[i].real, linear->free_eigenvalues[i].imaginary);
     text_add_char(out, ']');
     open_member(out, 2, "modes", "[");
     for (size_t i = 0; i < s->mode_count; i++)

@@ -135,6 +135,9 @@ static enum step_result adapt(struct stepper *stepper, double limit, double *t_n
 {
     gsl_odeiv2_driver *driver = ((struct drivers *)stepper->own)->main;
     const size_t n = stepper->size;
+    /* GSL's multistep methods go on from a state of their own, which no projection reaches. */
+    if (stepper->setup.method->is_multistep && stepper->drift > 100 * stepper->setup.rtol + 1e-13)
+        restart(stepper);
     for (;;) {
         /* A step that is the difference of two times keeps the state and the clock together. */
         const double aim = stepper_aim(stepper, limit);

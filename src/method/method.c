@@ -118,13 +118,32 @@ double stepper_aim(const struct stepper *stepper, double limit)
     return aim == stepper->t ? nextafter(aim, limit) : aim;
 }
 
+/* Moves y to where the constraints hold, unless that is farther than `slack`. */
+static enum step_result project(struct stepper *stepper, double t, double y[], double slack,
+                                double *moved)
+{
+    const struct projector *projector = &stepper->setup.evaluator->projector;
+    if (!projector->apply)
+        return STEP_TAKEN;
+    double *given = memcpy(stepper->scratch, y, stepper->size * sizeof *y);
+    *moved = projector->apply(t, y, projector->context);
+    if (*moved <= slack)
+        return STEP_TAKEN;
+    record_fault(stepper, GSL_SUCCESS, t, memcpy(y, given, stepper->size * sizeof *y));
+    return STEP_OFF_SURFACE;
+}
+
 enum step_result stepper_restart(struct stepper *stepper, double t, const double y[])
 {
     memmove(stepper->y, y, stepper->size * sizeof *y);
+    stepper->has_fault = false;
+    const enum step_result placed =
+        project(stepper, t, stepper->y, PROJECTION_SLACK, &stepper->drift);
     memcpy(stepper->y_before, stepper->y, stepper->size * sizeof *y);
     stepper->t_before = stepper->t = t;
     stepper->h = 0;
-    stepper->has_fault = false;
+    if (placed != STEP_TAKEN)
+        return placed;
     if (stepper->setup.method->ops->restart)
         stepper->setup.method->ops->restart(stepper);
     const struct work work = stepper->work;
@@ -185,8 +204,9 @@ enum step_result stepper_step(struct stepper *stepper, double limit)
 {
     stepper->has_fault = false;
     double t_next = stepper->t;
-    const enum step_result result =
-        checked(stepper, build_step(stepper, limit, &t_next), stepper->y_next);
+    enum step_result result = checked(stepper, build_step(stepper, limit, &t_next), stepper->y_next);
+    if (result == STEP_TAKEN)
+        result = project(stepper, t_next, stepper->y_next, INFINITY, &stepper->drift);
     if (result != STEP_TAKEN)
         return result;
     double *spare = stepper->y_before;
@@ -218,7 +238,7 @@ enum step_result stepper_state_at(struct stepper *stepper, double t, double out[
     }
     stepper->has_fault = false;
     const struct work work = stepper->work;
-    const enum step_result result = step_again(stepper, t, out);
+    const enum step_result result = checked(stepper, step_again(stepper, t, out), out);
     stepper->work = work;
-    return checked(stepper, result, out);
+    return result == STEP_TAKEN ? project(stepper, t, out, INFINITY, &(double){0}) : result;
 }

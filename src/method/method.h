@@ -35,6 +35,7 @@ enum step_result {
     STEP_NOT_FINITE,  /* the equations gave NaN or an infinity, or the state overflowed */
     STEP_REFUSED,     /* the module's function returned an error */
     STEP_UNCONVERGED, /* the method could not solve its own equations */
+    STEP_OFF_SURFACE, /* the state, left in fault_y, cannot be made to meet the constraints */
     STEP_UNDERFLOW    /* no step that still moves the time meets the tolerance */
 };
 
@@ -53,6 +54,7 @@ struct stepper {
     double *y_before, *y;
     double h; /* the next adaptive step to try, with its sign; 0 until one is chosen */
     struct work work;
+    double drift; /* how far the last step had to be moved to meet the constraints */
 
     /* The last evaluation that failed during the last call, if `has_fault`. */
     bool has_fault;
@@ -91,7 +93,7 @@ struct stepper *stepper_new(struct stepper_setup setup);
 void stepper_free(struct stepper *stepper);
 
 /* Starts afresh from (t, y), as at the start or after a discontinuity. Fails if the equations
- * cannot be evaluated there. */
+ * cannot be evaluated there, or it breaks a constraint. */
 enum step_result stepper_restart(struct stepper *stepper, double t, const double y[]);
 
 /* Takes one step: exactly to `limit` if the step is fixed, else as far toward it as the tolerance

@@ -1,11 +1,45 @@
 /* From a draft to a model: the equations are solved for their highest derivatives. */
 #include "model/assembly.h"
 
+#include "model/constraint.h"
+
 #include <math.h>
+
+/* The constraint at which solving gave up, or UNMATCHED. */
+static size_t constraint_at_fault(const struct assembly *assembly, const struct isolation *solved)
+{
+    const struct model *model = assembly->model;
+    const size_t first = model->equation_count - assembly->draft->constraints.count;
+    if (solved->symbol != UNMATCHED && solved->symbol >= model->state_count)
+        return solved->symbol - model->state_count;
+    return solved->outcome == NOT_MATCHED && solved->equation != UNMATCHED &&
+                   solved->equation >= first
+               ? solved->equation - first
+               : UNMATCHED;
+}
+
+static kutta_status refuse_constraint(const struct assembly *assembly,
+                                      const struct isolation *solved, size_t constraint,
+                                      kutta_error *err)
+{
+    const struct place place = assembly->draft->constraints.items[constraint].place;
+    if (solved->outcome == TOO_LARGE)
+        return fail_at(err, place, "more than %d coordinates and constraints are coupled",
+                       COUPLED_LIMIT);
+    if (solved->outcome == NOT_LINEAR)
+        return fail_at(err, place,
+                       "the forces are not linear in lambda[%zu], this constraint's multiplier",
+                       constraint + 1);
+    return fail_at(err, place,
+                   "this constraint is redundant: the others already determine its coordinates");
+}
 
 static kutta_status refuse_equations(const struct assembly *assembly,
                                      const struct isolation *solved, kutta_error *err)
 {
+    const size_t constraint = constraint_at_fault(assembly, solved);
+    if (constraint != UNMATCHED)
+        return refuse_constraint(assembly, solved, constraint, err);
     const struct model *model = assembly->model;
     const bool has_equation = solved->equation != UNMATCHED,
                has_state = solved->symbol != UNMATCHED;
@@ -111,18 +145,20 @@ static kutta_status solve_rates(const struct assembly *assembly, kutta_error *er
 {
     struct model *model = assembly->model;
     const double *probe[EXPR_GROUPS] = {0};
-    bool *is_highest = ARENA_NEW(&model->arena, bool, model->state_count);
+    const size_t multipliers = assembly->draft->constraints.count;
+    bool *is_highest = ARENA_NEW(&model->arena, bool, model->state_count + multipliers);
     const struct linear_system system = {.equations = convert_equations(assembly),
                                          .equation_count = assembly->draft->equations.count,
                                          .group = GROUP_RATE,
-                                         .symbol_count = model->state_count,
+                                         .symbol_count = model->state_count + multipliers,
+ .multiplier_count = multipliers,
                                          .is_sought = is_highest,
                                          .probe = probe};
     kutta_status status = make_probe(model, probe, err);
     if (status != KUTTA_OK)
         return status;
-    for (size_t i = 0; i < model->state_count; i++)
-        is_highest[i] = model->rate_state[i] == MODULE_NONE;
+    for (size_t i = 0; i < system.symbol_count; i++)
+        is_highest[i] = i >= model->state_count || model->rate_state[i] == MODULE_NONE;
     const struct isolation solved = isolate(model, &system);
     status = draft_status(assembly->draft, err);
     if (status != KUTTA_OK)
@@ -134,7 +170,9 @@ static kutta_status solve_rates(const struct assembly *assembly, kutta_error *er
     for (size_t i = 0; i < model->state_count; i++)
         if (!is_highest[i])
             model->rates[i] = expr_symbol(model->graph, GROUP_STATE, model->rate_state[i]);
+    model->checks->rate_places = solved.places;
     keep_blocks(model, &solved);
+    constraints_assemble(assembly, solved.solutions + model->state_count);
     return draft_status(assembly->draft, err);
 }
 

@@ -31,6 +31,7 @@ struct model_checks {
     struct walk exact; /* for each of those states: its value, its slope, and what the model says */
 
     struct entries origins;
+    struct place *rate_places; /* for each highest state, the equation that gives its rate */
 
     /* For model_follow_rates(). The assembly no longer has its draft. */
     struct assembly assembly;
@@ -61,6 +62,13 @@ kutta_status assemble_slots(const struct assembly *assembly, kutta_error *err);
 
 /* Works out the slots that are not set, whatever comes of them. `scratch` is for their walk. */
 void resolve_slots(const struct model *model, struct values *values, double *scratch);
+
+/* What has fallen below this share of its initial value is taken for the cause of a failure. */
+#define VANISHED_SHARE 1e-4
+
+/* check.c: the part of model_explain() that blames the mass matrix; nowhere if that is sound. */
+struct place model_explain_mass(const struct model *model, const struct values *values,
+                                struct trouble trouble, struct text *why);
 
 /* exact.c */
 kutta_status assemble_exact(const struct assembly *assembly, kutta_error *err);

@@ -145,7 +145,7 @@ static void derive_from_lagrangian(struct model *model, struct canonical_form *f
 kutta_status canonical_derive(struct model *model, struct canonical_form *form, kutta_error *err)
 {
     *form = (struct canonical_form){0};
-    bool has_velocities = model->mechanics != NULL;
+    bool has_velocities = model->mechanics && !model->constraints;
     for (size_t i = 0; has_velocities && i < model->mechanics->count; i++)
         has_velocities = model->rate_state[i] != MODULE_NONE;
     if (has_velocities)

@@ -1,11 +1,14 @@
-/* Looking at the equations at one point: is the mass matrix singular, and what is not finite? */
+/* Looking at the equations at one point: is the mass matrix singular? */
 #include "model/check.h"
 
 #include "model/assembly.h"
+#include "model/surface.h"
 
 #include <gsl/gsl_linalg.h>
 #include <math.h>
 #include <stdlib.h>
+
+enum { LARGEST_FACTORED = 300 };
 
 /* Scales each row, then each column, to a largest entry of 1, so that units do not matter. */
 static bool equilibrate(gsl_matrix *matrix)
@@ -25,7 +28,6 @@ static bool equilibrate(gsl_matrix *matrix)
 /* A column that the others can stand in for, or MODULE_NONE. `work` has room for 2n numbers. */
 static size_t dependent_column(double *entries, size_t n, double *work)
 {
-    enum { LARGEST_FACTORED = 300 };
     gsl_matrix_view matrix = gsl_matrix_view_array(entries, n, n);
     if (!equilibrate(&matrix.matrix))
         return MODULE_NONE;
@@ -81,9 +83,24 @@ static void describe_singularity(const struct model *model, struct singularity f
     style.name(out, GROUP_RATE, found.state, false, style.context);
 }
 
+static kutta_status check_constraints(const struct model *model, const struct values *values,
+                                      kutta_error *err)
+{
+    struct text why = {0};
+    const struct place place =
+        surface_explain(model, values, values_from(values), values_start(values), true, &why);
+    const kutta_status status =
+        place.source ? fail_at(err, place, "%s", text_string(&why)) : KUTTA_OK;
+    text_free(&why);
+    return status;
+}
+
 kutta_status model_check_start(const struct model *model, const struct values *values,
                                kutta_error *err)
 {
+    const kutta_status constrained = check_constraints(model, values, err);
+    if (constrained != KUTTA_OK)
+        return constrained;
     const struct singularity found =
         find_singularity(model, values, values_from(values), values_start(values));
     if (found.state == MODULE_NONE)
@@ -107,78 +124,64 @@ void model_equilibrium_hint(const struct model *model, const struct values *valu
     free(scratch);
 }
 
-/* Follows what is not finite down to the operation that made it so from finite arguments. */
-static size_t first_failure(const struct walk *walk, const double *nodes, size_t at)
+/* The logarithm of each block's determinant, in magnitude; NULL when out of memory. */
+static double *log_determinants(const struct model *model, const struct values *values, double t,
+                                const double y[])
 {
-    for (;;) {
-        const struct expr_node *node = &walk->nodes[at];
-        int k = 0;
-        if (node->op == OP_IF && !isnan(nodes[node->args[0]]))
-            k = nodes[node->args[0]] != 0 ? 1 : 2;
-        while (k < expr_ops[node->op].arity && isfinite(nodes[node->args[k]]))
-            k++;
-        if (k == expr_ops[node->op].arity)
-            return at;
-        at = node->args[k];
-    }
-}
-
-static void describe_failure(struct model *model, const struct walk *walk, const double *nodes,
-                             size_t at, struct text *why)
-{
-    enum { LONGEST_SHOWN = 120 };
-    const struct expr_node *node = &walk->nodes[at];
-    const struct expr_style style = model_style(model, false);
-    const double a = nodes[node->args[0]], b = nodes[node->args[1]];
-    struct text formula = {0};
-    if (expr_print(&formula, model->graph, walk->ids[at], &style) &&
-        formula.length <= LONGEST_SHOWN)
-        text_add(why, text_string(&formula));
-    else
-        text_add(why, "a term");
-    text_free(&formula);
-
-    const struct entries *origins = &model->checks->origins;
-    for (size_t i = 0; i < origins->count; i++) {
-        const struct entry *origin = &origins->items[i];
-        if (origin->right == walk->ids[at] ||
-            expr_neg(model->graph, origin->right) == walk->ids[at]) {
-            text_printf(why, " (%s:%d)", origin->place.source->path, place_line(origin->place));
-            break;
-        }
-    }
-    text_add(why, isnan(nodes[at]) ? " is not a real number" : " is infinite");
-    if (expr_ops[node->op].arity == 1)
-        text_printf(why, ": it is %s(%g)", expr_ops[node->op].name, a);
-    else if (node->op > OP_IF)
-        text_printf(why, ": it is %s(%g, %g)", expr_ops[node->op].name, a, b);
-    else if (expr_ops[node->op].arity == 2)
-        text_printf(why, a < 0 ? ": it is (%g)%s%g" : ": it is %g%s%g", a, expr_ops[node->op].name,
-                    b);
-}
-
-bool model_explain(struct model *model, const struct values *values, double t, const double y[],
-                   struct text *why)
-{
-    const struct singularity singular = find_singularity(model, values, t, y);
-    if (singular.state != MODULE_NONE) {
-        describe_singularity(model, singular, "", why);
-        return true;
-    }
-    struct walk walk;
-    walk_collect(&walk, model->graph, model->rates, model->state_count);
-    double *nodes = calloc(walk.count + 1, sizeof *nodes);
+    const struct model_checks *checks = model->checks;
+    const struct walk *walk = &checks->matrices;
+    double *logs = calloc(checks->block_count + walk->root_count + walk->count + 1, sizeof *logs);
+    if (!logs)
+        return NULL;
+    double *entries = logs + checks->block_count;
     const double *const inputs[EXPR_GROUPS] = {
         [GROUP_TIME] = &t, [GROUP_STATE] = y, [GROUP_VALUE] = values->slots};
-    bool found = false;
-    if (nodes)
-        walk_evaluate(&walk, inputs, nodes, NULL);
-    for (size_t i = 0; nodes && !found && i < walk.root_count; i++) {
-        found = !isfinite(nodes[walk.roots[i]]);
-        if (found)
-            describe_failure(model, &walk, nodes, first_failure(&walk, nodes, walk.roots[i]), why);
+    walk_evaluate(walk, inputs, entries + walk->root_count, entries);
+    for (size_t i = 0; i < checks->block_count; i++) {
+        const size_t n = checks->blocks[i].size;
+        size_t order[LARGEST_FACTORED];
+        gsl_matrix_view matrix = gsl_matrix_view_array(entries, n, n);
+        entries += n * n;
+        if (n > LARGEST_FACTORED)
+            continue;
+        gsl_linalg_LU_decomp(&matrix.matrix, &(gsl_permutation){.size = n, .data = order},
+                             &(int){0});
+        logs[i] = gsl_linalg_LU_lndet(&matrix.matrix);
     }
-    free(nodes);
-    walk_free(&walk);
-    return found;
+    return logs;
+}
+
+static struct place explain_vanishing(const struct model *model, const struct values *values,
+                                      struct trouble trouble, struct text *why)
+{
+    double *now = log_determinants(model, values, trouble.t, trouble.y);
+    double *before = log_determinants(model, values, values_from(values), values_start(values));
+    struct place place = {0};
+    for (size_t i = 0; now && before && !place.source && i < model->checks->block_count; i++) {
+        const struct coefficients *block = &model->checks->blocks[i];
+        const double share = exp(now[i] - before[i]);
+        if (!(share < VANISHED_SHARE))
+            continue;
+        const bool is_constrained = block->symbols[block->size - 1] >= model->state_count;
+        text_printf(why,
+                    "the mass matrix%s turns singular there: its determinant has fallen to %.2g "
+                    "of that at the start",
+                    is_constrained ? ", with the constraints," : "", share);
+        place = model->equations[block->equations[block->size - 1]].place;
+    }
+    free(now);
+    free(before);
+    return place;
+}
+
+struct place model_explain_mass(const struct model *model, const struct values *values,
+                                struct trouble trouble, struct text *why)
+{
+    const struct singularity found = find_singularity(model, values, trouble.t, trouble.y);
+    if (found.state != MODULE_NONE) {
+        describe_singularity(model, found, " there", why);
+        return model->equations[found.equation].place;
+    }
+    return trouble.kind == TROUBLE_SOARING ? explain_vanishing(model, values, trouble, why)
+                                           : (struct place){0};
 }

@@ -12,7 +12,7 @@ bool model_check_exact(const struct model *model, const struct values *values, s
 void model_equilibrium_hint(const struct model *model, const struct values *values, double y[]);
 
 /* This one does use the graph, like deriving does. */
-bool model_explain(struct model *model, const struct values *values, double t, const double y[],
-                   struct text *why);
+struct place model_explain(struct model *model, const struct values *values, struct trouble trouble,
+                           struct text *why);
 
 #endif

@@ -57,6 +57,9 @@ struct draft {
     /* Filled by model/lagrange.h; in a draft's symbols. */
     struct mechanics *mechanics;
     expr *gravity; /* for each coordinate */
+
+    struct entries constraints;
+    expr *constraint_slopes; /* from model/constraint.h: a row of coordinates for each */
 };
 
 /* A zeroed draft with an empty model. The caller frees draft->model. */

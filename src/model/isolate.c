@@ -3,6 +3,7 @@
 #include "expr/derive.h"
 #include "model/eliminate.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -77,21 +78,29 @@ static size_t nonlinear_symbol(struct solver *s, expr residual)
     return found;
 }
 
-/* A symmetric matrix that is definite at one point stays so until it turns singular. */
-static bool is_definite(const struct solver *s, const expr *matrix, size_t n)
+/* A symmetric matrix that is definite at one point stays so until it turns singular. Bordered
+ * by constraints it needs no pivoting either, but is often only semidefinite, which rounding must
+ * not hide. */
+static bool is_definite(const struct solver *s, const struct block *block, const expr *matrix)
 {
+    const size_t n = block->size, first = s->system->symbol_count - s->system->multiplier_count;
+    const double margin = block->columns[n - 1] >= first ? 1e-9 : 0;
     for (size_t i = 0; i < n; i++)
         for (size_t j = 0; j < i; j++)
             if (matrix[i * n + j] != matrix[j * n + i])
                 return false;
-    double *a = s->system->probe ? malloc((n * n + 1) * sizeof *a) : NULL;
+    double *a = s->system->probe ? calloc(n * n + n + 1, sizeof *a) : NULL;
     if (!a)
         return false;
     expr_evaluate(s->model->graph, matrix, n * n, s->system->probe, a);
     /* GSL's Cholesky would call the host's error handler on the very case that is asked about. */
     bool definite = true;
+    double *diagonal = a + n * n;
+    for (size_t k = 0; k < n; k++)
+        diagonal[k] = a[k * n + k];
     for (size_t k = 0; definite && k < n; k++) {
-        definite = a[k * n + k] * a[0] > 0;
+        const double sign = block->columns[k] >= first ? -1 : 1;
+        definite = sign * a[k * n + k] * a[0] > margin * fabs(diagonal[k] * a[0]);
         for (size_t i = k + 1; definite && i < n; i++)
             for (size_t j = i; a[k * n + i] != 0 && j < n; j++)
                 a[i * n + j] -= a[k * n + i] / a[k * n + k] * a[k * n + j];
@@ -141,7 +150,7 @@ static void solve_linear_block(struct solver *s, const struct block *block, expr
     for (size_t i = 0; i < n; i++)
         x[i] = expr_neg(graph, x[i]);
     keep_coefficients(s, block, matrix);
-    if (n > 1 && is_definite(s, matrix, n))
+    if (n > 1 && is_definite(s, block, matrix))
         eliminate_definite(graph, matrix, x, n);
     else
         eliminate_pivoting(graph, matrix, x, n);
@@ -157,6 +166,12 @@ static void give_up(struct solver *s, enum isolation_outcome outcome, size_t equ
     s->result.symbol = symbol;
 }
 
+static int by_value(const void *a, const void *b)
+{
+    const size_t first = *(const size_t *)a, second = *(const size_t *)b;
+    return (first > second) - (first < second);
+}
+
 /* Turns the block's columns into symbols on the way. */
 static void solve_block(struct solver *s, const struct block *block)
 {
@@ -164,6 +179,12 @@ static void solve_block(struct solver *s, const struct block *block)
     const size_t n = block->size;
     for (size_t i = 0; i < n; i++)
         block->columns[i] = s->symbol_of[block->columns[i]];
+    if (s->system->multiplier_count) { /* matching pairs a constraint with a coordinate */
+        qsort(block->rows, n, sizeof *block->rows, by_value);
+        qsort(block->columns, n, sizeof *block->columns, by_value);
+    }
+    for (size_t i = 0; i < n; i++)
+        s->result.places[block->columns[i]] = equations[block->rows[i]].place;
     if (n == 1 && explicit_column(s, &equations[block->rows[0]]) != UNMATCHED) {
         s->result.solutions[block->columns[0]] = equations[block->rows[0]].right;
         return;
@@ -200,7 +221,8 @@ struct isolation isolate(struct model *model, const struct linear_system *system
     const size_t symbols = system->symbol_count;
     struct solver s = {.model = model,
                        .system = system,
-                       .result = {.solutions = ARENA_NEW(arena, expr, symbols)},
+                       .result = {.solutions = ARENA_NEW(arena, expr, symbols),
+ .places = ARENA_NEW(arena, struct place, symbols)},
                        .symbol_of = ARENA_NEW(arena, size_t, symbols),
                        .column_of = ARENA_NEW(arena, size_t, symbols),
                        .position = ARENA_NEW(arena, size_t, symbols),

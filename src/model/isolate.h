@@ -11,6 +11,8 @@ struct linear_system {
     size_t equation_count;
     int group;
     size_t symbol_count;   /* of the group */
+    /* So many of the last symbols are the multipliers of the last equations. */
+    size_t multiplier_count;
     const bool *is_sought; /* for each symbol */
     /* A point at which to see whether a symmetric matrix is definite; NULL to pivot anyway. */
     const double *const *probe;
@@ -29,6 +31,7 @@ struct isolation {
     enum isolation_outcome outcome;
     size_t equation, symbol; /* at fault; if NOT_MATCHED, one of them may be UNMATCHED */
     expr *solutions;         /* for each symbol; EXPR_NONE if it is not sought */
+    struct place *places;    /* for each symbol that is sought: of an equation in its block */
     struct coefficients *blocks;
     size_t block_count;
 };

@@ -3,6 +3,7 @@
 #include "base/symbol.h"
 #include "expr/derive.h"
 #include "model/assembly.h"
+#include "model/constraint.h"
 
 #include <stdlib.h>
 
@@ -16,6 +17,8 @@ void model_free(struct model *model)
         walk_free(&model->checks->equilibrium);
         walk_free(&model->checks->exact);
     }
+    if (model->constraints)
+        walk_free(&model->constraints->walk);
     graph_free(model->graph);
     arena_free(&model->arena);
     free(model);
@@ -52,6 +55,10 @@ static void add_symbol(struct text *out, int group, size_t index, bool latex, co
     const struct model *model = context;
     if (group == GROUP_TIME) {
         add_name(out, model->time.name, latex);
+    } else if (group == GROUP_RATE && index >= model->state_count) {
+        char name[32];
+        string_printf(name, sizeof name, "lambda_%zu", index - model->state_count + 1);
+        add_name(out, name, latex);
     } else if (group != GROUP_VALUE) {
         add_derivative(out, model, index, group == GROUP_RATE, latex);
     } else if (index < model->parameter_count) {

@@ -68,6 +68,7 @@ struct model {
     struct mechanics *mechanics; /* NULL unless it comes from a first-order Lagrangian or a robot */
     size_t coordinate_count;     /* of a Lagrangian or a Hamiltonian: the first states */
     bool is_hamiltonian;
+    struct constraints *constraints; /* see model/constraint.h; NULL if there are none */
 
     size_t drawing_count;
     struct drawing *drawings;

@@ -2,6 +2,7 @@
 #include "model/assembly.h"
 
 #include "base/symbol.h"
+#include "model/constraint.h"
 
 size_t assembly_state(const struct assembly *assembly, size_t unknown, size_t order)
 {
@@ -21,12 +22,26 @@ struct conversion {
     const struct assembly *assembly;
 };
 
+/* A symbol until the equations are solved for it, and its formula from then on. */
+static expr convert_multiplier(struct model *model, struct expr_node node)
+{
+    const size_t constraint = unknown_of(node) - FIRST_MULTIPLIER;
+    if (!model->constraints)
+        return expr_symbol(model->graph, GROUP_RATE, model->state_count + constraint);
+    expr value = model->constraints->multipliers[constraint];
+    for (size_t k = 0; k < order_of(node); k++)
+        value = model_derivative(model, value);
+    return value;
+}
+
 static expr convert_symbol(struct graph *graph, expr e, void *context)
 {
     const struct assembly *assembly = ((const struct conversion *)context)->assembly;
     const struct expr_node node = expr_node(graph, e);
     if (node.op != OP_SYMBOL || (node.group != GROUP_UNKNOWN && node.group != GROUP_START))
         return EXPR_NONE;
+    if (unknown_of(node) >= FIRST_MULTIPLIER)
+        return convert_multiplier(assembly->model, node);
     const size_t unknown = unknown_of(node), order = assembly->orders[unknown];
     const size_t state = assembly_state(assembly, unknown, order_of(node));
     if (node.group == GROUP_START)
@@ -72,7 +87,7 @@ static void find_orders(const struct assembly *assembly, expr *sides)
     for (size_t i = 0; i < walk.count; i++) {
         const struct expr_node node = walk.nodes[i];
         if (node.op == OP_SYMBOL && node.group == GROUP_UNKNOWN &&
-            order_of(node) > assembly->orders[unknown_of(node)])
+            unknown_of(node) < FIRST_MULTIPLIER && order_of(node) > assembly->orders[unknown_of(node)])
             assembly->orders[unknown_of(node)] = order_of(node);
     }
     walk_free(&walk);

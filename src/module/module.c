@@ -112,10 +112,10 @@ void module_equilibrium_hint(const struct module *module, const struct values *v
         module->ops->equilibrium_hint(module, values, y);
 }
 
-bool module_explain(const struct module *module, const struct values *values, double t,
-                    const double y[], struct text *why)
+struct place module_explain(const struct module *module, const struct values *values,
+                            struct trouble trouble, struct text *why)
 {
-    return module->ops->explain && module->ops->explain(module, values, t, y, why);
+    return module->ops->explain ? module->ops->explain(module, values, trouble, why) : (struct place){0};
 }
 
 void module_keep_engine(const struct module *module)

@@ -25,6 +25,17 @@ enum module_feature {
     MODULE_CANONICAL = 1 << 14,    /* never refused: a module's own variables may have to do */
 };
 
+/* Keeps the states of a model with constraints on their surface. */
+struct projector {
+    /* Moves y to the nearest such state and returns how far that was, relative to the size of the
+     * positions and velocities; NAN if there is none. NULL without constraints. */
+    double (*apply)(double t, double y[], void *context);
+    void *context;
+};
+
+/* A start or a jump may be so far off the surface. */
+#define PROJECTION_SLACK 1e-9
+
 /* A module bound to values, with the scratch that evaluating needs: one for each run or thread.
  * Every function takes system.params last and returns GSL_SUCCESS; results may still be NaN. A
  * function that was not asked for may be NULL, except the Jacobian, which is then derived at its
@@ -38,7 +49,16 @@ struct evaluator {
     int (*exact)(double t, double y[], void *params);
     struct expansion expansion; /* for MODULE_SERIES */
     struct phase_space phase;
+    struct projector projector;
     void (*release)(void *params);
+};
+
+/* A point at which a run has failed. */
+struct trouble {
+    enum { TROUBLE_NOT_FINITE, TROUBLE_SOARING, TROUBLE_OFF_SURFACE } kind;
+    double t;
+    const double *y;
+    size_t state; /* whose rate is not finite, or soars */
 };
 
 struct module;
@@ -51,8 +71,8 @@ struct module_ops {
     kutta_status (*check_start)(const struct module *, const struct values *, kutta_error *);
     bool (*check_exact)(const struct module *, const struct values *, struct notes *);
     void (*equilibrium_hint)(const struct module *, const struct values *, double y[]);
-    bool (*explain)(const struct module *, const struct values *, double t, const double y[],
-                    struct text *why);
+    struct place (*explain)(const struct module *, const struct values *, struct trouble,
+                            struct text *why);
     void (*keep_engine)(const struct module *);
     void (*destroy)(struct module *);
 };
@@ -113,9 +133,10 @@ bool module_has_exact(const struct module *module, const struct values *values,
 /* Where the model says to look for its equilibrium: NAN for each state it leaves open. */
 void module_equilibrium_hint(const struct module *module, const struct values *values, double y[]);
 
-/* Adds why the right-hand side is not finite at this point, if the module can tell. */
-bool module_explain(const struct module *module, const struct values *values, double t,
-                    const double y[], struct text *why);
+/* Adds the cause, if the module can tell. Returns where that is written, or else the state's
+ * equation; nowhere for a module without a source. */
+struct place module_explain(const struct module *module, const struct values *values,
+                            struct trouble trouble, struct text *why);
 
 /* Stops a module from compiling itself in mid-run from now on, so that runs can be timed alike. */
 void module_keep_engine(const struct module *module);

@@ -1,7 +1,7 @@
 /* From the statements, with every name declared, to the draft of a model. */
 #include "read/reader.h"
 
-#include "model/lagrange.h"
+#include "model/constraint.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -143,6 +143,16 @@ static void read_force(struct reader *reader, const struct line *line,
     if (reader_ok(reader))
         reader->draft.unknowns.items[unknown].right =
             expr_add(graph, reader->draft.unknowns.items[unknown].right, force);
+}
+
+static void read_constraint(struct reader *reader, const struct line *line,
+                            const struct binding *bindings)
+{
+    const struct statement *statement = &line->statement;
+    const expr left = translate(&reader->translator, statement->left, bindings);
+    const expr right = translate(&reader->translator, statement->right, bindings);
+    draft_add(&reader->draft, &reader->draft.constraints,
+              (struct entry){.left = left, .right = right, .place = statement->place});
 }
 
 static void read_known_state(struct reader *reader, const struct line *line,
@@ -295,6 +305,9 @@ static void read_mechanics(struct reader *reader, struct conserved *conserved)
         t->status =
             derive_hamilton(&reader->draft, hamiltonian.right, momenta, place, conserved, t->err);
     add_robot_dynamics(reader, conserved);
+    read_each(reader, STATEMENT_CONSTRAINT, read_constraint);
+    if (reader_ok(reader))
+        t->status = constraints_accept(&reader->draft, conserved, t->err);
 }
 
 static void read_span(struct reader *reader)
@@ -365,4 +378,5 @@ void describe_model(struct reader *reader)
         draft->parameters.items[i].left = reader->parameters[i]->settled;
     if (draft->model->coordinate_count)
         apply_forces(draft, conserved);
+    reader->translator.status = constraints_apply(draft, reader->translator.err);
 }

@@ -3,6 +3,7 @@
 
 #include "base/symbol.h"
 #include "expr/derive.h"
+#include "model/constraint.h"
 
 #include <string.h>
 
@@ -201,22 +202,44 @@ static expr call_function(struct reader *reader, struct name *function, const st
                           NULL);
 }
 
-static expr resolve_gravity(struct reader *reader, const struct syntax *call,
-                            const struct binding *bindings)
+/* gravity(q) or reaction(q) */
+static expr resolve_force(struct reader *reader, const struct syntax *call,
+                          const struct binding *bindings)
 {
     const struct draft *draft = &reader->draft;
+    const bool is_gravity = strcmp(call->name, "gravity") == 0;
     const struct expr_node node = expr_node(
         reader->translator.graph, translate(&reader->translator, call->operands, bindings));
     if (call->operands->next || node.op != OP_SYMBOL || node.group != GROUP_UNKNOWN ||
         order_of(node) || unknown_of(node) >= draft->coordinate_count)
         reader_fail(reader, call->operands->place,
-                    "gravity takes one coordinate, as in gravity(q)");
+                    "%s takes one coordinate, as in %s(q)", call->name, call->name);
+    else if (!is_gravity && !draft->constraint_slopes)
+        reader_fail(reader, call->place,
+                    "reaction(q) comes from the constraints of a Lagrangian, and can only be used "
+                    "outside them and it");
     else if (!draft->gravity)
         reader_fail(reader, call->place,
                     "gravity(q) comes from a Lagrangian, and can only be used "
                     "outside it");
     else
-        return draft->gravity[unknown_of(node)];
+        return is_gravity ? draft->gravity[unknown_of(node)]
+                          : constraint_reaction(draft, unknown_of(node));
+    return EXPR_NONE;
+}
+
+/* lambda[k] */
+static expr resolve_multiplier(struct reader *reader, const struct syntax *use,
+                               const struct binding *bindings)
+{
+    const struct indices indices = translate_indices(&reader->translator, use, bindings);
+    const size_t count = reader->draft.constraints.count;
+    if (indices.count == 1 && indices.values[0] >= 1 && (size_t)indices.values[0] <= count)
+        return constraint_multiplier(&reader->draft, (size_t)indices.values[0] - 1);
+    reader_fail(reader, use->place,
+                "there is no such multiplier\nThose of the constraints run from lambda[1] to "
+                "lambda[%zu].",
+                count);
     return EXPR_NONE;
 }
 
@@ -259,8 +282,13 @@ static bool resolve(struct translator *t, const struct syntax *use, const struct
     struct name *name = look_up(reader, use, bindings);
     if (name)
         *out = resolve_declared(reader, name, use, bindings);
-    else if (use->is_call && !use->indices && strcmp(use->name, "gravity") == 0)
-        *out = translate_primes(t, resolve_gravity(reader, use, bindings), use->primes, use->place);
+    else if (use->is_call && !use->indices &&
+             (strcmp(use->name, "gravity") == 0 || strcmp(use->name, "reaction") == 0))
+        *out = translate_primes(t, resolve_force(reader, use, bindings), use->primes, use->place);
+    else if (reader->draft.constraint_slopes && use->indices && !use->is_call &&
+             strcmp(use->name, "lambda") == 0 && !scope_find(&reader->scope, "lambda["))
+        *out =
+            translate_primes(t, resolve_multiplier(reader, use, bindings), use->primes, use->place);
     else
         return !reader_ok(reader);
     return true;

@@ -7,6 +7,8 @@
 /* No sound model comes near this, and one more step from it overflows. */
 static const double enormous = 1e100;
 
+enum { MESSAGE_LINE = 320 };
+
 struct moment {
     char chars[96];
 };
@@ -76,16 +78,38 @@ bool diagnose_is_blow_up(struct failed_run run, enum step_result result)
     return result != STEP_REFUSED && runaway_state(run, result) != MODULE_NONE;
 }
 
+/* Fails with `what` at the place that the module blames, followed by its cause, or else the hint. */
+static kutta_status blame(struct failed_run run, struct trouble trouble, const char *what,
+                          const char *hint, kutta_error *err)
+{
+    struct text why = {0};
+    const struct place place = module_explain(run.module, run.values, trouble, &why);
+    error_write(err, place, "%s\n%s", what, why.length ? text_string(&why) : hint);
+    text_free(&why);
+    return KUTTA_FAILED;
+}
+
+static struct trouble soaring(const struct stepper *stepper, size_t state)
+{
+    return (struct trouble){TROUBLE_SOARING, stepper->t, stepper->y, state};
+}
+
 static kutta_status blown_up(struct failed_run run, size_t state, kutta_error *err)
 {
     const struct stepper *stepper = run.stepper;
     const bool is_adaptive = stepper->setup.is_adaptive;
     give_reason(run, is_adaptive ? "blows up" : "unstable or blows up");
-    return fail(err, "the solution blows up near %s, where %s reaches %.3g\n%s",
-                moment(run, stepper->t, 7).chars, run.module->states[state].name, stepper->y[state],
-                is_adaptive ? "Check the signs in the equations, or end the run earlier with --to."
-                            : "The step may be too long for the method to be stable. Try a smaller "
-                              "--step, or leave it out.");
+    char what[MESSAGE_LINE];
+    string_printf(what, sizeof what, "the solution blows up near %s, where %s reaches %.3g",
+                  moment(run, stepper->t, 7).chars, run.module->states[state].name,
+                  stepper->y[state]);
+    if (!is_adaptive)
+        return fail(err,
+                    "%s\nThe step may be too long for the method to be stable. Try a smaller "
+                    "--step, or leave it out.",
+                    what);
+    return blame(run, soaring(stepper, state), what,
+                 "Check the signs in the equations, or end the run earlier with --to.", err);
 }
 
 static kutta_status not_finite(struct failed_run run, kutta_error *err)
@@ -102,16 +126,17 @@ static kutta_status not_finite(struct failed_run run, kutta_error *err)
     give_reason(run, is_nan ? "NaN" : "infinite rate");
 
     struct text why = {0};
-    if (!module_explain(run.module, run.values, stepper->fault_t, stepper->fault_y, &why))
+    const struct trouble trouble = {TROUBLE_NOT_FINITE, stepper->fault_t, stepper->fault_y, state};
+    const struct place place = module_explain(run.module, run.values, trouble, &why);
+    if (why.length == 0)
         text_add(&why, "Look for a division by zero, or a root or logarithm of a negative number.");
     if (!is_start && !stepper->setup.is_adaptive)
         text_add(&why, "\nIf the step is the cause, a smaller --step will help.");
-    const kutta_status status =
-        fail(err, "the rate of %s is %s at %s%s\n%s", run.module->states[state].name,
+    error_write(err, place, "the rate of %s is %s at %s%s\n%s", run.module->states[state].name,
              is_nan ? "NaN" : "infinite", is_start ? "the start, " : "",
              moment(run, stepper->fault_t, 10).chars, text_string(&why));
     text_free(&why);
-    return status;
+    return KUTTA_FAILED;
 }
 
 static kutta_status refused(struct failed_run run, kutta_error *err)
@@ -141,11 +166,60 @@ static kutta_status underflow(struct failed_run run, kutta_error *err)
     const double *rates = rates_at(stepper, stepper->t, stepper->y);
     const size_t state = largest_entry(rates, stepper->size);
     give_reason(run, "step underflow");
-    return fail(err,
-                "the step shrinks to nothing at %s, where %s is %.3g and its rate %.3g\n"
-                "The equations may be singular there, or the tolerance too tight for %s.",
-                now(run).chars, run.module->states[state].name, stepper->y[state], rates[state],
-                run.report->method->name);
+    char what[MESSAGE_LINE], hint[MESSAGE_LINE];
+    string_printf(what, sizeof what,
+                  "the step shrinks to nothing at %s, where %s is %.3g and its rate %.3g",
+                  now(run).chars, run.module->states[state].name, stepper->y[state], rates[state]);
+    string_printf(hint, sizeof hint,
+                  "The equations may be singular there, or the tolerance too tight for %s.",
+                  run.report->method->name);
+    return blame(run, soaring(stepper, state), what, hint, err);
+}
+
+static kutta_status off_surface(struct failed_run run, kutta_error *err)
+{
+    const struct stepper *stepper = run.stepper;
+    give_reason(run, "a constraint fails");
+    char what[MESSAGE_LINE];
+    string_printf(what, sizeof what, "the constraints cannot be kept at %s",
+                  moment(run, stepper->fault_t, 10).chars);
+    return blame(run, (struct trouble){TROUBLE_OFF_SURFACE, stepper->fault_t, stepper->fault_y, 0},
+                 what, "Try a smaller --step or --rtol.", err);
+}
+
+/* A fixed step or a loose tolerance fails some way from a singularity, and cannot tell it from a
+ * fault of its own. If an accurate run fails thereabouts too, that one has the cause and the time. */
+static bool accurate_run_fails(struct failed_run run, kutta_error *err)
+{
+    enum { MOST_STEPS = 20000 };
+    const struct stepper *stepper = run.stepper;
+    const double from = values_from(run.values), whole = values_to(run.values) - from;
+    const double reach = 1.25 * fabs(stepper->t - from) + fmax(4 * run.report->step, 0);
+    struct values values;
+    if ((stepper->setup.is_adaptive && stepper->setup.rtol < 1e-6) || !isfinite(whole) ||
+        reach == 0 || values_clone(&values, run.values, NULL) != KUTTA_OK)
+        return false;
+    values_set(&values, values_to_slot(&values), from + copysign(fmin(reach, fabs(whole)), whole));
+    struct solve_options options = solve_defaults();
+    options.max_steps = MOST_STEPS;
+    options.columns = 0;
+    struct run *scout = NULL;
+    const double *row = NULL;
+    kutta_error cause;
+    const bool fails = run_open(run.module, &values, &options, &scout, NULL) == KUTTA_OK &&
+                       run_reach(scout, run_end(scout), &row, &cause) == KUTTA_FAILED &&
+                       run_report(scout).work.steps < MOST_STEPS;
+    if (fails)
+        string_printf(run.report->reason, sizeof run.report->reason, "%s", run_report(scout).reason);
+    if (fails && err) {
+        *err = cause;
+        string_printf(err->message, sizeof err->message,
+                      "%s\nThat is what an accurate run finds; %s came as far as %s.",
+                      cause.message, run.report->method->name, moment(run, stepper->t, 7).chars);
+    }
+    run_close(scout);
+    values_free(&values);
+    return fails;
 }
 
 static bool is_unstable_by_stiffness(struct failed_run run)
@@ -175,6 +249,10 @@ kutta_status diagnose_step(struct failed_run run, enum step_result result, kutta
         return unstable(run, err);
     if (result == STEP_REFUSED)
         return refused(run, err);
+    if (accurate_run_fails(run, err))
+        return KUTTA_FAILED;
+    if (result == STEP_OFF_SURFACE)
+        return off_surface(run, err);
     const size_t runaway = runaway_state(run, result);
     if (runaway != MODULE_NONE)
         return blown_up(run, runaway, err);

@@ -107,6 +107,18 @@ static kutta_status check_needs(const struct method *method, const struct module
                                       "equations Kutta can derive more.");
 }
 
+static kutta_status check_projection(const struct run *run, kutta_error *err)
+{
+    const struct method *method = run->report.method;
+    if (!run->evaluator.projector.apply || run->report.stepping != STEPPING_FIXED ||
+        !method->is_multistep || !method->has_error_estimate)
+        return KUTTA_OK;
+    return fail_input(err,
+                      "%s cannot keep to constraints at a fixed step\n"
+                      "Leave --step out, or use a method such as ab4 or bdf4.",
+                      method->name);
+}
+
 static kutta_status prepare(struct run *run, const struct values *values,
                             const struct solve_options *options, kutta_error *err)
 {
@@ -127,6 +139,8 @@ static kutta_status prepare(struct run *run, const struct values *values,
     if (status == KUTTA_OK)
         status =
             module_open(module, values, columns | run->report.method->needs, &run->evaluator, err);
+    if (status == KUTTA_OK)
+        status = check_projection(run, err);
     if (status == KUTTA_OK)
         status = lay_columns(run, columns, err);
     return status == KUTTA_OK ? start_stepper(run, options, err) : status;

@@ -1,0 +1,152 @@
+/* Tracing a failure to the place in the model that caused it. */
+#include "model/assembly.h"
+#include "model/check.h"
+#include "model/surface.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* The rates, with the value of every node at the point of trouble and at the start. */
+struct inquiry {
+    struct model *model;
+    struct walk walk;
+    double *now, *before;
+};
+
+/* Follows what is not finite down to the operation that made it so from finite arguments. */
+static size_t first_failure(const struct walk *walk, const double *nodes, size_t at)
+{
+    for (;;) {
+        const struct expr_node *node = &walk->nodes[at];
+        int k = 0;
+        if (node->op == OP_IF && !isnan(nodes[node->args[0]]))
+            k = nodes[node->args[0]] != 0 ? 1 : 2;
+        while (k < expr_ops[node->op].arity && isfinite(nodes[node->args[k]]))
+            k++;
+        if (k == expr_ops[node->op].arity)
+            return at;
+        at = node->args[k];
+    }
+}
+
+static void add_formula(struct text *why, struct model *model, expr e)
+{
+    enum { LONGEST_SHOWN = 120 };
+    const struct expr_style style = model_style(model, false);
+    struct text formula = {0};
+    const bool fits = expr_print(&formula, model->graph, e, &style) && formula.length <= LONGEST_SHOWN;
+    text_add(why, fits ? text_string(&formula) : "a term");
+    text_free(&formula);
+}
+
+/* The operand that makes an operation fail. */
+static int culprit(struct expr_node node)
+{
+    return node.op == OP_DIV;
+}
+
+/* Where an operation is written. One that was derived, as 1/x is from log(x), is traced to a
+ * written one that can fail by the same operand. */
+static struct place origin_of(struct model *model, expr e)
+{
+    enum { DEEPEST = 4 };
+    const struct entries *origins = &model->checks->origins;
+    for (size_t i = 0; i < origins->count; i++)
+        if (origins->items[i].right == e || expr_neg(model->graph, origins->items[i].right) == e)
+            return origins->items[i].place;
+    for (int depth = 0; depth < DEEPEST; depth++) {
+        const struct expr_node node = expr_node(model->graph, e);
+        if (expr_ops[node.op].arity == 0 || node.op == OP_ADD || node.op == OP_SUB)
+            break;
+        const bool has_factor = node.op == OP_MUL && !expr_uses(model->graph, node.args[0],
+                                                                ~MODEL_CONSTANT_GROUPS);
+        e = node.args[has_factor ? 1 : culprit(node)];
+        for (size_t i = 0; i < origins->count; i++) {
+            const struct expr_node written = expr_node(model->graph, origins->items[i].right);
+            if (origins->items[i].right == e || written.args[culprit(written)] == e)
+                return origins->items[i].place;
+        }
+    }
+    return (struct place){0};
+}
+
+static struct place describe_failure(const struct inquiry *inquiry, size_t at, struct text *why)
+{
+    const struct expr_node *node = &inquiry->walk.nodes[at];
+    const struct expr_op_info *op = &expr_ops[node->op];
+    const double a = inquiry->now[node->args[0]], b = inquiry->now[node->args[1]];
+    add_formula(why, inquiry->model, inquiry->walk.ids[at]);
+    text_add(why, isnan(inquiry->now[at]) ? " is not a real number" : " is infinite");
+    if (op->arity == 1)
+        text_printf(why, ": it is %s(%g)", op->name, a);
+    else if (node->op > OP_IF)
+        text_printf(why, ": it is %s(%g, %g)", op->name, a, b);
+    else if (op->arity == 2)
+        text_printf(why, a < 0 ? ": it is (%g)%s%g" : ": it is %g%s%g", a, op->name, b);
+    return origin_of(inquiry->model, inquiry->walk.ids[at]);
+}
+
+/* Of the divisors and the bases of negative powers, the one that has shrunk most. */
+static struct place describe_vanishing_divisor(const struct inquiry *inquiry, struct text *why)
+{
+    const struct walk *walk = &inquiry->walk;
+    size_t worst = MODULE_NONE, divisor = 0;
+    double least = VANISHED_SHARE;
+    for (size_t i = 0; i < walk->count; i++) {
+        const struct expr_node node = walk->nodes[i];
+        const size_t operand = node.args[culprit(node)];
+        const double share = fabs(inquiry->now[operand] / inquiry->before[operand]);
+        if (share < least &&
+            (node.op == OP_DIV || (node.op == OP_POW && inquiry->now[node.args[1]] < 0))) {
+            worst = i;
+            divisor = operand;
+            least = share;
+        }
+    }
+    if (worst == MODULE_NONE)
+        return (struct place){0};
+    text_add(why, "the equations divide by ");
+    add_formula(why, inquiry->model, walk->ids[divisor]);
+    text_printf(why, ", which has fallen to %.2g", inquiry->now[divisor]);
+    return origin_of(inquiry->model, walk->ids[worst]);
+}
+
+static struct place explain_rate(struct model *model, const struct values *values,
+                                 struct trouble trouble, struct text *why)
+{
+    struct inquiry inquiry = {.model = model};
+    struct walk *walk = &inquiry.walk;
+    const bool is_collected = walk_collect(walk, model->graph, &model->rates[trouble.state], 1);
+    struct place place = {0};
+    inquiry.now = is_collected ? calloc(2 * walk->count, sizeof(double)) : NULL;
+    if (inquiry.now) {
+        inquiry.before = inquiry.now + walk->count;
+        const double from = values_from(values);
+        const double *inputs[EXPR_GROUPS] = {
+            [GROUP_TIME] = &trouble.t, [GROUP_STATE] = trouble.y, [GROUP_VALUE] = values->slots};
+        walk_evaluate(walk, inputs, inquiry.now, NULL);
+        inputs[GROUP_TIME] = &from;
+        inputs[GROUP_STATE] = values_start(values);
+        walk_evaluate(walk, inputs, inquiry.before, NULL);
+        if (!isfinite(inquiry.now[walk->roots[0]]))
+            place = describe_failure(&inquiry, first_failure(walk, inquiry.now, walk->roots[0]), why);
+        else if (trouble.kind == TROUBLE_SOARING)
+            place = describe_vanishing_divisor(&inquiry, why);
+    }
+    free(inquiry.now);
+    walk_free(walk);
+    return place;
+}
+
+struct place model_explain(struct model *model, const struct values *values, struct trouble trouble,
+                           struct text *why)
+{
+    if (trouble.kind == TROUBLE_OFF_SURFACE)
+        return surface_explain(model, values, trouble.t, trouble.y, false, why);
+    while (model->rate_state[trouble.state] != MODULE_NONE)
+        trouble.state = model->rate_state[trouble.state];
+    struct place place = model_explain_mass(model, values, trouble, why);
+    if (!place.source)
+        place = explain_rate(model, values, trouble, why);
+    return place.source ? place : model->checks->rate_places[trouble.state];
+}
