@@ -36,8 +36,7 @@ static bool is_preferred(struct search *s, const double y[])
 {
     const struct steady *steady = s->settler.steady;
     return s->request.any_stability ||
-           (steady_jacobian(steady, y, s->jacobian) &&
-            steady_restrict(steady, y, 0, s->jacobian) &&
+           (steady_jacobian(steady, y, s->jacobian) && steady_restrict(steady, y, 0, s->jacobian) &&
             spectrum_find(s->jacobian, s->n, steady->precision, s->spectrum) &&
             !spectrum_is_unstable(s->spectrum, s->n));
 }

@@ -285,7 +285,8 @@ static kutta_status expand(struct builder *b, struct notes *notes, kutta_error *
         notes_warn(notes, "the model has a corner or a jump at %s, which its linearization misses",
                    where);
     if (!steady_restrict(&b->steady, b->point, 0, b->jacobian))
-        return fail(err, "the model cannot be linearized about %s: its constraints are singular there",
+        return fail(err,
+                    "the model cannot be linearized about %s: its constraints are singular there",
                     where);
     linear->is_exact =
         linear->parent->model && rates_are_linear(linear->parent->model, &linear->values);
@@ -309,7 +310,9 @@ static kutta_status expand(struct builder *b, struct notes *notes, kutta_error *
     linear->is_unstable = spectrum_is_unstable(linear->free_eigenvalues, linear->dimension);
     linear->kind = !linear->is_equilibrium ? "not an equilibrium"
                    : linear->is_varying    ? "of unknown stability, since the coefficients vary"
-                                           : linear->dimension == 0 ? "held in place by the constraints" : spectrum_kind(linear->free_eigenvalues, linear->dimension);
+                   : linear->dimension == 0
+                       ? "held in place by the constraints"
+                       : spectrum_kind(linear->free_eigenvalues, linear->dimension);
     return KUTTA_OK;
 }
 

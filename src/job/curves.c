@@ -274,6 +274,11 @@ void track_close(struct track *track, struct curves *curves)
     curves->work.evaluations += report.work.evaluations;
     if (track->motion.twin)
         curves->trust[track->curve] = twin_verdict(track->motion.twin);
+    const kutta_error *blow_up = track->motion.twin ? twin_blow_up(track->motion.twin) : NULL;
+    if (blow_up && !report.reason[0]) { /* the method stepped over it */
+        curves->failure = *blow_up;
+        record_failure(track, curves);
+    }
     tell_of_stiffness(curves, &report);
     const char *warning = solve_step_warning(report.method, report.step);
     if (warning)

@@ -2,6 +2,7 @@
 #include "analysis/reference.h"
 #include "job/show.h"
 #include "job/show_page.h"
+#include "model/model.h"
 
 #include <math.h>
 #include <string.h>

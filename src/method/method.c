@@ -204,7 +204,8 @@ enum step_result stepper_step(struct stepper *stepper, double limit)
 {
     stepper->has_fault = false;
     double t_next = stepper->t;
-    enum step_result result = checked(stepper, build_step(stepper, limit, &t_next), stepper->y_next);
+    enum step_result result =
+        checked(stepper, build_step(stepper, limit, &t_next), stepper->y_next);
     if (result == STEP_TAKEN)
         result = project(stepper, t_next, stepper->y_next, INFINITY, &stepper->drift);
     if (result != STEP_TAKEN)

@@ -151,7 +151,7 @@ static kutta_status solve_rates(const struct assembly *assembly, kutta_error *er
                                          .equation_count = assembly->draft->equations.count,
                                          .group = GROUP_RATE,
                                          .symbol_count = model->state_count + multipliers,
- .multiplier_count = multipliers,
+                                         .multiplier_count = multipliers,
                                          .is_sought = is_highest,
                                          .probe = probe};
     kutta_status status = make_probe(model, probe, err);

@@ -34,7 +34,8 @@ static void add_formula(struct text *why, struct model *model, expr e)
     enum { LONGEST_SHOWN = 120 };
     const struct expr_style style = model_style(model, false);
     struct text formula = {0};
-    const bool fits = expr_print(&formula, model->graph, e, &style) && formula.length <= LONGEST_SHOWN;
+    const bool fits =
+        expr_print(&formula, model->graph, e, &style) && formula.length <= LONGEST_SHOWN;
     text_add(why, fits ? text_string(&formula) : "a term");
     text_free(&formula);
 }
@@ -58,8 +59,8 @@ static struct place origin_of(struct model *model, expr e)
         const struct expr_node node = expr_node(model->graph, e);
         if (expr_ops[node.op].arity == 0 || node.op == OP_ADD || node.op == OP_SUB)
             break;
-        const bool has_factor = node.op == OP_MUL && !expr_uses(model->graph, node.args[0],
-                                                                ~MODEL_CONSTANT_GROUPS);
+        const bool has_factor =
+            node.op == OP_MUL && !expr_uses(model->graph, node.args[0], ~MODEL_CONSTANT_GROUPS);
         e = node.args[has_factor ? 1 : culprit(node)];
         for (size_t i = 0; i < origins->count; i++) {
             const struct expr_node written = expr_node(model->graph, origins->items[i].right);
@@ -129,7 +130,8 @@ static struct place explain_rate(struct model *model, const struct values *value
         inputs[GROUP_STATE] = values_start(values);
         walk_evaluate(walk, inputs, inquiry.before, NULL);
         if (!isfinite(inquiry.now[walk->roots[0]]))
-            place = describe_failure(&inquiry, first_failure(walk, inquiry.now, walk->roots[0]), why);
+            place =
+                describe_failure(&inquiry, first_failure(walk, inquiry.now, walk->roots[0]), why);
         else if (trouble.kind == TROUBLE_SOARING)
             place = describe_vanishing_divisor(&inquiry, why);
     }

@@ -222,7 +222,7 @@ struct isolation isolate(struct model *model, const struct linear_system *system
     struct solver s = {.model = model,
                        .system = system,
                        .result = {.solutions = ARENA_NEW(arena, expr, symbols),
- .places = ARENA_NEW(arena, struct place, symbols)},
+                                  .places = ARENA_NEW(arena, struct place, symbols)},
                        .symbol_of = ARENA_NEW(arena, size_t, symbols),
                        .column_of = ARENA_NEW(arena, size_t, symbols),
                        .position = ARENA_NEW(arena, size_t, symbols),

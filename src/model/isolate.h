@@ -10,7 +10,7 @@ struct linear_system {
     const struct equation *equations;
     size_t equation_count;
     int group;
-    size_t symbol_count;   /* of the group */
+    size_t symbol_count; /* of the group */
     /* So many of the last symbols are the multipliers of the last equations. */
     size_t multiplier_count;
     const bool *is_sought; /* for each symbol */

@@ -87,7 +87,8 @@ static void find_orders(const struct assembly *assembly, expr *sides)
     for (size_t i = 0; i < walk.count; i++) {
         const struct expr_node node = walk.nodes[i];
         if (node.op == OP_SYMBOL && node.group == GROUP_UNKNOWN &&
-            unknown_of(node) < FIRST_MULTIPLIER && order_of(node) > assembly->orders[unknown_of(node)])
+            unknown_of(node) < FIRST_MULTIPLIER &&
+            order_of(node) > assembly->orders[unknown_of(node)])
             assembly->orders[unknown_of(node)] = order_of(node);
     }
     walk_free(&walk);

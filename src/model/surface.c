@@ -20,7 +20,7 @@ struct surface {
     const struct model *model;
     const struct constraints *constraints;
     const double *slots;
-    size_t singular;              /* the constraint at which factor() last gave up, or none */
+    size_t singular;               /* the constraint at which factor() last gave up, or none */
     double *gaps, *rates, *slopes; /* the walk's roots */
     double *gram, *weights, *move, *nodes;
     double room[];

@@ -115,7 +115,8 @@ void module_equilibrium_hint(const struct module *module, const struct values *v
 struct place module_explain(const struct module *module, const struct values *values,
                             struct trouble trouble, struct text *why)
 {
-    return module->ops->explain ? module->ops->explain(module, values, trouble, why) : (struct place){0};
+    return module->ops->explain ? module->ops->explain(module, values, trouble, why)
+                                : (struct place){0};
 }
 
 void module_keep_engine(const struct module *module)

@@ -212,8 +212,8 @@ static expr resolve_force(struct reader *reader, const struct syntax *call,
         reader->translator.graph, translate(&reader->translator, call->operands, bindings));
     if (call->operands->next || node.op != OP_SYMBOL || node.group != GROUP_UNKNOWN ||
         order_of(node) || unknown_of(node) >= draft->coordinate_count)
-        reader_fail(reader, call->operands->place,
-                    "%s takes one coordinate, as in %s(q)", call->name, call->name);
+        reader_fail(reader, call->operands->place, "%s takes one coordinate, as in %s(q)",
+                    call->name, call->name);
     else if (!is_gravity && !draft->constraint_slopes)
         reader_fail(reader, call->place,
                     "reaction(q) comes from the constraints of a Lagrangian, and can only be used "

@@ -78,7 +78,8 @@ bool diagnose_is_blow_up(struct failed_run run, enum step_result result)
     return result != STEP_REFUSED && runaway_state(run, result) != MODULE_NONE;
 }
 
-/* Fails with `what` at the place that the module blames, followed by its cause, or else the hint. */
+/* Fails with `what` at the place that the module blames, followed by its cause, or else the hint.
+ */
 static kutta_status blame(struct failed_run run, struct trouble trouble, const char *what,
                           const char *hint, kutta_error *err)
 {
@@ -98,6 +99,7 @@ static kutta_status blown_up(struct failed_run run, size_t state, kutta_error *e
 {
     const struct stepper *stepper = run.stepper;
     const bool is_adaptive = stepper->setup.is_adaptive;
+    run.report->has_blown_up = is_adaptive;
     give_reason(run, is_adaptive ? "blows up" : "unstable or blows up");
     char what[MESSAGE_LINE];
     string_printf(what, sizeof what, "the solution blows up near %s, where %s reaches %.3g",
@@ -133,8 +135,8 @@ static kutta_status not_finite(struct failed_run run, kutta_error *err)
     if (!is_start && !stepper->setup.is_adaptive)
         text_add(&why, "\nIf the step is the cause, a smaller --step will help.");
     error_write(err, place, "the rate of %s is %s at %s%s\n%s", run.module->states[state].name,
-             is_nan ? "NaN" : "infinite", is_start ? "the start, " : "",
-             moment(run, stepper->fault_t, 10).chars, text_string(&why));
+                is_nan ? "NaN" : "infinite", is_start ? "the start, " : "",
+                moment(run, stepper->fault_t, 10).chars, text_string(&why));
     text_free(&why);
     return KUTTA_FAILED;
 }
@@ -188,7 +190,8 @@ static kutta_status off_surface(struct failed_run run, kutta_error *err)
 }
 
 /* A fixed step or a loose tolerance fails some way from a singularity, and cannot tell it from a
- * fault of its own. If an accurate run fails thereabouts too, that one has the cause and the time. */
+ * fault of its own. If an accurate run fails thereabouts too, that one has the cause and the time.
+ */
 static bool accurate_run_fails(struct failed_run run, kutta_error *err)
 {
     enum { MOST_STEPS = 20000 };
@@ -209,8 +212,11 @@ static bool accurate_run_fails(struct failed_run run, kutta_error *err)
     const bool fails = run_open(run.module, &values, &options, &scout, NULL) == KUTTA_OK &&
                        run_reach(scout, run_end(scout), &row, &cause) == KUTTA_FAILED &&
                        run_report(scout).work.steps < MOST_STEPS;
-    if (fails)
-        string_printf(run.report->reason, sizeof run.report->reason, "%s", run_report(scout).reason);
+    if (fails) {
+        const struct solve_report found = run_report(scout);
+        string_printf(run.report->reason, sizeof run.report->reason, "%s", found.reason);
+        run.report->has_blown_up = found.has_blown_up;
+    }
     if (fails && err) {
         *err = cause;
         string_printf(err->message, sizeof err->message,

@@ -281,7 +281,8 @@ static kutta_status build_row(struct run *run, double t, kutta_error *err)
     if (result != STEP_TAKEN)
         return diagnose_step(failed(run), result, err);
     const struct failed_run suspect = failed(run);
-    const kutta_status status = pole_check_row(&suspect, t, run->row + 1, &run->clear_of_poles, err);
+    const kutta_status status =
+        pole_check_row(&suspect, t, run->row + 1, &run->clear_of_poles, err);
     if (status != KUTTA_OK)
         return status;
     run->row[0] = t;

@@ -43,6 +43,7 @@ struct solve_report {
     bool was_held_back; /* by stiffness, for most of a long run */
     double reached;     /* the time of the last good step */
     char reason[96];    /* why it failed, short enough for a table's cell; "" if it has not */
+    bool has_blown_up;  /* the solution did, as opposed to a fixed step that was unstable */
     /* The first output that was not finite in a row, or NULL. The run goes on, so warn of it. */
     const char *undefined_column;
     double undefined_at;

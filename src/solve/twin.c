@@ -42,6 +42,7 @@ struct twin {
     uint64_t checked_evaluations;
     bool is_too_costly, has_failed;
     struct trust trust;
+    kutta_error error; /* once it has failed */
 };
 
 /* The twin is solved by auto. Other methods may be far better than their tolerance, so they need a
@@ -125,7 +126,8 @@ static void give_up(struct twin *twin)
 static void compare(struct twin *twin, double t, const double y[], bool is_row)
 {
     const double *better = NULL;
-    twin->has_failed = twin->has_failed || run_reach(twin->run, t, &better, NULL) != KUTTA_OK;
+    twin->has_failed =
+        twin->has_failed || run_reach(twin->run, t, &better, &twin->error) != KUTTA_OK;
     if (twin->has_failed) {
         if (is_row && !*twin->trust.failure)
             give_up(twin);
@@ -241,6 +243,11 @@ static void doubt_after(const struct twin *twin, struct trust *trust, size_t sta
     trust->doubt = DOUBT_ERROR;
     trust->until = t;
     trust->doubted_state = state;
+}
+
+const kutta_error *twin_blow_up(const struct twin *twin)
+{
+    return *twin->trust.failure && run_report(twin->run).has_blown_up ? &twin->error : NULL;
 }
 
 struct trust twin_verdict(const struct twin *twin)

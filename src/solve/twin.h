@@ -43,6 +43,9 @@ void twin_close(struct twin *twin);
 /* Call it with each row of the run. A twin that fails says so in its verdict. */
 void twin_check_row(struct twin *twin, const double row[]);
 
+/* The error of a twin that found the solution to blow up before a row of the run; else NULL. */
+const kutta_error *twin_blow_up(const struct twin *twin);
+
 /* On the rows so far. */
 struct trust twin_verdict(const struct twin *twin);
 
