@@ -257,7 +257,7 @@ static void a_blow_up_is_named_and_placed(void)
             check_fails(scalar(square, 1, 2), adaptive(i), "blows up near t = ", "blows up");
         check_near(solution.report.reached, 1, 1e-3, adaptive_method(i)->name);
     }
-    check_fails(scalar(square, 1, 2), fixed("rk4", 0.01), "blows up near t = 1.0", "blows up");
+    check_fails(scalar(square, 1, 2), fixed("rk4", 0.01), "blows up near t = 1,", "blows up");
     check_fails(robertson_problem, fixed("rk4", 1e8), "the problem is stiff", "unstable");
     check_fails(scalar(singular, 1, 1), options_for("rk8pd"), "nothing at t = 0.5", "underflow");
 }
