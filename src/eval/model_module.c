@@ -4,6 +4,7 @@
 #include "eval/jacobian.h"
 #include "eval/kernel.h"
 #include "eval/series.h"
+#include "model/canonical.h"
 #include "model/check.h"
 #include "model/surface.h"
 
@@ -306,6 +307,7 @@ static struct module describe(struct model *model)
         .outputs = model->outputs,
         .invariants = model->invariants,
         .rate_state = model->rate_state,
+        .velocities = canonical_velocities(model),
         .momentum_count = model->is_hamiltonian ? model->coordinate_count : 0,
         .input_count = model->input_count,
         .inputs = model->inputs,

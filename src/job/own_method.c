@@ -1,5 +1,6 @@
 #include "job/own_method.h"
 
+#include "analysis/stability.h"
 #include "base/file.h"
 #include "method/explicit.h"
 #include "method/implicit.h"
@@ -65,6 +66,16 @@ static struct tableau *tableau_of(struct arena *arena, const struct butcher_arra
     return tableau;
 }
 
+/* Being implicit is not enough: the whole negative real axis must be stable. */
+static kutta_status judge_for_stiffness(struct method *method, kutta_error *err)
+{
+    struct amplifier *amplifier;
+    const kutta_status status = amplifier_new(method, &amplifier, err);
+    method->suits_stiff = status == KUTTA_OK && isinf(stability_limit(amplifier, -1, INFINITY));
+    amplifier_free(amplifier);
+    return status;
+}
+
 static kutta_status read_method(struct arena *arena, const char *path, const struct method **out,
                                 kutta_error *err)
 {
@@ -95,12 +106,12 @@ static kutta_status read_method(struct arena *arena, const char *path, const str
     if (!tableau_is_explicit(tableau)) {
         method->family = implicit_methods->family;
         method->has_error_estimate = false;
-        method->suits_stiff = true;
         method->needs = MODULE_JACOBIAN;
         method->ops = &implicit_ops;
+        status = judge_for_stiffness(method, err);
     }
-    *out = method;
-    return KUTTA_OK;
+    *out = status == KUTTA_OK ? method : NULL;
+    return status;
 }
 
 kutta_status method_find(struct arena *arena, const char *name, const struct method **out,

@@ -94,10 +94,15 @@ static void warn_of_curve(const struct curves *curves, size_t curve, struct aren
     text_free(&line);
 }
 
-void run_trust_tell(const struct curves *curves)
+static bool is_checked_formula(const struct curves *curves)
 {
     const struct request *request = curves->problem.request;
-    if (!request->no_check && (request->form == FORM_ANALYTIC || request->form == FORM_EXACT))
+    return !request->no_check && (request->form == FORM_ANALYTIC || request->form == FORM_EXACT);
+}
+
+void run_trust_tell(const struct curves *curves)
+{
+    if (is_checked_formula(curves))
         notes_add(curves->notes, "estimated error: only rounding, since the rows are a formula's");
     struct arena arena = {0};
     const struct overview all = overview_of(curves);
@@ -119,7 +124,8 @@ void run_trust_add_json(struct text *out, const struct curves *curves)
     const struct overview all = overview_of(curves);
     const bool is_known = all.worst != MODULE_NONE && !all.is_partial;
     text_add(out, "\"error_estimate\": ");
-    json_number(out, is_known ? curves->trust[all.worst].error : (double)NAN, 0);
+    const double otherwise = is_checked_formula(curves) ? 0 : (double)NAN;
+    json_number(out, is_known ? curves->trust[all.worst].error : otherwise, 0);
     text_add(out, ",\n  \"trusted_until\": ");
     json_number(out, all.doubted ? curves->trust[all.first].until : (double)NAN, 0);
 }

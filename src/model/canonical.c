@@ -8,6 +8,33 @@
 
 enum { ON_POSITION = 1, ON_MOMENTUM = 2, ON_TIME = 4 };
 
+const size_t *canonical_velocities(struct model *model)
+{
+    const size_t n = model->state_count;
+    if (model->mechanics && !model->is_hamiltonian)
+        return model->rate_state;
+    size_t *velocities = ARENA_NEW(&model->arena, size_t, n);
+    bool *is_paired = ARENA_NEW(&model->arena, bool, n);
+    if (!velocities || !is_paired)
+        return NULL;
+    for (size_t i = 0; i < n; i++) {
+        velocities[i] = model->rate_state[i];
+        if (velocities[i] != MODULE_NONE)
+            is_paired[i] = is_paired[velocities[i]] = true;
+    }
+    /* A Hamiltonian has said which states are positions. */
+    const size_t first_velocity = model->is_hamiltonian ? model->coordinate_count : 0;
+    for (size_t i = 0; i < (model->is_hamiltonian ? first_velocity : n); i++) {
+        const struct expr_node rate = expr_node(model->graph, model->rates[i]);
+        if (rate.op == OP_SYMBOL && rate.group == GROUP_STATE && rate.index != i &&
+            rate.index >= first_velocity && !is_paired[i] && !is_paired[rate.index]) {
+            velocities[i] = rate.index;
+            is_paired[i] = is_paired[rate.index] = true;
+        }
+    }
+    return velocities;
+}
+
 static unsigned symbol_dependence(const struct phase_space *phase, const struct expr_node *symbol)
 {
     if (symbol->group == GROUP_STATE)
@@ -17,8 +44,10 @@ static unsigned symbol_dependence(const struct phase_space *phase, const struct 
 
 static void find_explicit_moves(struct model *model, struct canonical_form *form)
 {
-    const struct phase_space phase = {.rate_state = model->rate_state,
+    const struct phase_space phase = {.rate_state = canonical_velocities(model),
                                       .coordinate_count = model->coordinate_count};
+    if (!phase.rate_state)
+        return;
     struct walk walk;
     unsigned *depends = walk_collect(&walk, model->graph, form->enter ? form->rates : model->rates,
                                      model->state_count)

@@ -14,6 +14,10 @@ struct canonical_form {
     bool has_explicit_kick, has_explicit_drift; /* as in struct phase_space */
 };
 
+/* For each state, the one that is its velocity, or MODULE_NONE: x_dot for x, and also v where the
+ * model says x' = v. The list is in the model's arena; NULL when out of memory. */
+const size_t *canonical_velocities(struct model *model);
+
 /* The lists are in the model's arena. */
 kutta_status canonical_derive(struct model *model, struct canonical_form *form, kutta_error *err);
 

@@ -83,7 +83,7 @@ kutta_status module_open(const struct module *module, const struct values *value
     kutta_status status = phase_check(module, features, err);
     if (status == KUTTA_OK)
         status = module->ops->open(module, values, features, evaluator, err);
-    evaluator->phase.rate_state = module->rate_state;
+    evaluator->phase.rate_state = phase_velocities(module);
     evaluator->phase.coordinate_count = module->momentum_count;
     return status;
 }

@@ -2,16 +2,22 @@
 
 #include "module/module.h"
 
+const size_t *phase_velocities(const struct module *module)
+{
+    return module->velocities ? module->velocities : module->rate_state;
+}
+
 kutta_status phase_check(const struct module *module, unsigned features, kutta_error *err)
 {
     if (!(features & (MODULE_SECOND_ORDER | MODULE_POSITIONS)))
         return KUTTA_OK;
     const bool is_hamiltonian = module->momentum_count > 0;
+    const size_t *velocities = phase_velocities(module);
     bool has_velocity = false;
     for (size_t i = 0; i < module->state_count; i++) {
-        const size_t velocity = module->rate_state[i];
+        const size_t velocity = velocities[i];
         has_velocity |= velocity != MODULE_NONE;
-        if (velocity != MODULE_NONE && module->rate_state[velocity] != MODULE_NONE)
+        if (velocity != MODULE_NONE && velocities[velocity] != MODULE_NONE)
             return fail_input(err,
                               "this method is for equations of second order, and that of %s in %s "
                               "is of a higher one\nrk4 and gauss4 take equations of any order.",
@@ -21,6 +27,6 @@ kutta_status phase_check(const struct module *module, unsigned features, kutta_e
         return KUTTA_OK;
     return fail_input(
         err, "this method is for equations of second order, and %s has none\n%s", module->name,
-        is_hamiltonian ? "For Hamilton's equations, use verlet, yoshida4 or gauss4."
+        is_hamiltonian ? "Unless q' = p, Hamilton's equations need verlet, yoshida4 or gauss4."
                        : "Write the model as x'' = ... or by a Lagrangian, or use rk4 or gauss4.");
 }

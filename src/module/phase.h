@@ -10,7 +10,7 @@ struct evaluator;
 struct module;
 
 struct phase_space {
-    const size_t *rate_state; /* as in struct module */
+    const size_t *rate_state; /* from phase_velocities() */
     size_t coordinate_count;  /* the first states, if they are positions that have momenta */
 
     /* The rest comes with MODULE_CANONICAL. Explicit here means known to be free of the group's own
@@ -29,6 +29,9 @@ static inline bool phase_is_position(const struct phase_space *phase, size_t sta
 {
     return state < phase->coordinate_count || phase->rate_state[state] != SIZE_MAX;
 }
+
+/* For each state, the one that is its velocity, or MODULE_NONE. */
+const size_t *phase_velocities(const struct module *module);
 
 /* Refuses a module that lacks MODULE_SECOND_ORDER or MODULE_POSITIONS, if among the features. */
 kutta_status phase_check(const struct module *module, unsigned features, kutta_error *err);

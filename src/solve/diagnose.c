@@ -244,7 +244,8 @@ static kutta_status unstable(struct failed_run run, kutta_error *err)
     return fail(
         err,
         "%s is unstable at --step %s and blows up near %s: the problem is stiff\n"
-        "Use an implicit method, such as --method %s without --step, or a far smaller step.",
+        "Use a method for stiff problems, such as --method %s without --step, or a far "
+        "smaller step.",
         run.report->method->name, number_text(run.report->step).chars,
         moment(run, run.stepper->t, 7).chars, registry_for_stiff()->name);
 }
