@@ -187,6 +187,20 @@ static void unsuitable_models_are_refused(void)
     check_status(kutta("run h.model --to 1 --method verlet --step 0.1 --form linear"), 0);
 }
 
+static void a_state_whose_rate_is_a_state_is_of_second_order(void)
+{
+    static const char *const methods[] = {"nystrom4", "symplectic-euler", "verlet", "yoshida4"};
+    static const char *const models[] = {
+        "v' = t - sin(x)\nx' = v\nx(0) = 1, v(0) = 0\n",
+        "coord x\nmomentum p\nhamiltonian p^2/2 - cos(x) - t*x\nx(0) = 1, p(0) = 0\n"};
+    for (size_t i = 0; i < COUNT_OF(methods); i++) {
+        const struct state expected =
+            solve("x'' = t - sin(x)\nx(0) = 1, x'(0) = 0\n", methods[i], 5);
+        for (size_t k = 0; k < COUNT_OF(models); k++)
+            check_near(solve(models[k], methods[i], 5).y[0], expected.y[0], 1e-13, methods[i]);
+    }
+}
+
 int main(void)
 {
     const struct test tests[] = {
@@ -196,6 +210,7 @@ int main(void)
         TEST(a_separable_system_takes_one_force_a_step),
         TEST(rows_between_steps_are_in_the_models_variables),
         TEST(unsuitable_models_are_refused),
+        TEST(a_state_whose_rate_is_a_state_is_of_second_order),
     };
     return tap_run(tests, COUNT_OF(tests));
 }

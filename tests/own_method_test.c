@@ -114,6 +114,14 @@ static void a_study_finds_a_tableau_beside_it_and_sees_it_change(void)
     }
 }
 
+static void only_a_stable_implicit_tableau_suits_stiff_problems(void)
+{
+    write_file("m.tableau", "1/2 | 1/2\n| 1\n");
+    check_contains(kutta("methods m.tableau").out, "Stiff:     suitable");
+    write_file("m.tableau", "1/4 | 1/4\n| 1\n");
+    check_contains(kutta("methods m.tableau").out, "Stiff:     not suitable");
+}
+
 int main(void)
 {
     const struct test tests[] = {
@@ -123,6 +131,7 @@ int main(void)
         TEST(mistakes_are_located),
         TEST(no_output_replaces_a_tableau),
         TEST(a_study_finds_a_tableau_beside_it_and_sees_it_change),
+        TEST(only_a_stable_implicit_tableau_suits_stiff_problems),
     };
     return tap_run(tests, COUNT_OF(tests));
 }

@@ -357,6 +357,14 @@ static void rows_carry_outputs_and_invariants(void)
     module_free(module);
 }
 
+static void bsimp_steps_from_a_state_near_zero(void)
+{
+    const struct problem problem = {.rates = oscillator, .size = 2, .start = {1e-9, 1}, .to = 1};
+    const struct solution solution = problem_solve(problem, fixed("bsimp", 0.1));
+    check_ok(solution.status, &solution.err);
+    check_near(last_value(&solution, 1), sin(1) + 1e-9 * cos(1), 1e-12, "x");
+}
+
 int main(void)
 {
     const struct test tests[] = {
@@ -373,6 +381,7 @@ int main(void)
         TEST(an_error_from_the_model_ends_the_run),
         TEST(the_budget_ends_hopeless_runs_only),
         TEST(rows_carry_outputs_and_invariants),
+        TEST(bsimp_steps_from_a_state_near_zero),
     };
     return tap_run(tests, COUNT_OF(tests));
 }

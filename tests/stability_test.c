@@ -129,6 +129,12 @@ static void mistakes_are_refused(void)
     check_refused(kutta("stability -o -"), "folder");
 }
 
+static void a_conservative_model_has_no_stiffness_ratio(void)
+{
+    check_status(kutta("stability double_pendulum --methods rk4 -o conservative"), 0);
+    check_contains(file_text("conservative/index.html"), "no stiffness ratio");
+}
+
 int main(void)
 {
     const struct test tests[] = {
@@ -139,6 +145,7 @@ int main(void)
         TEST(eulers_boundary_is_one_circle),
         TEST(a_model_is_judged_along_its_solution),
         TEST(mistakes_are_refused),
+        TEST(a_conservative_model_has_no_stiffness_ratio),
     };
     return tap_run(tests, COUNT_OF(tests));
 }

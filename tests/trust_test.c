@@ -149,6 +149,16 @@ static void figures_mark_what_is_not_trusted(void)
     check_contains(file_text("o.gp"), "not trusted");
 }
 
+static void a_formula_has_no_error_and_a_failed_start_no_estimate(void)
+{
+    const struct outcome formula = kutta("run pendulum --form analytic --format json");
+    check_near(member(formula, "error_estimate"), 0, 0, "the error of a formula");
+    write_file("m.model", "y' = sqrt(-t)\ny(0) = 1\nspan t = 0 .. 1\n");
+    const struct outcome failed = kutta("run m.model --step 0.1");
+    check_status(failed, 1);
+    check(!strstr(failed.err, "estimated error"), "%s", failed.err);
+}
+
 int main(void)
 {
     const struct test tests[] = {
@@ -162,6 +172,7 @@ int main(void)
         TEST(the_check_changes_no_row),
         TEST(several_curves_share_a_line),
         TEST(figures_mark_what_is_not_trusted),
+        TEST(a_formula_has_no_error_and_a_failed_start_no_estimate),
     };
     return tap_run(tests, COUNT_OF(tests));
 }

@@ -50,7 +50,8 @@ static void add_spectrum(struct eigenpath *path, double t, const struct eigenval
         path->largest_at = t;
     }
     path->has_growth |= growth > 0;
-    /* In a conservative model each decay has a growth to match, and their ratio means nothing. */
+    path->total_growth += growth;
+    path->total_decay += fmax(fastest, 0);
     if (fastest > 2 * growth && !(fastest / slowest <= path->ratio)) {
         path->ratio = fastest / slowest;
         path->ratio_at = t;
@@ -91,6 +92,9 @@ static kutta_status add_spectra(struct eigenpath *path, const struct evaluator *
     }
     if (path->eigenvalues.arena.failed || path->rates.arena.failed)
         return fail_memory(err);
+    /* In a conservative model each decay has a growth to match, then or later. */
+    if (path->total_decay <= 2 * path->total_growth)
+        path->ratio = NAN;
     return path->rates.row_count
                ? KUTTA_OK
                : fail(err, "the Jacobian is not finite, so it has no eigenvalues");

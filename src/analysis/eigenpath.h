@@ -14,7 +14,8 @@ struct eigenpath {
     double largest, largest_at; /* magnitude of an eigenvalue */
     double ratio, ratio_at;     /* the largest of the fastest decay over the slowest, or NAN */
     bool has_growth;            /* some eigenvalue has a positive real part */
-    bool is_constant;           /* the Jacobian is the same at all the times */
+    double total_decay, total_growth; /* the fastest of each, summed over the times */
+    bool is_constant;                 /* the Jacobian is the same at all the times */
 };
 
 /* Without an end it looks at the start only. If the solution fails it warns, and looks at what was

@@ -272,7 +272,8 @@ void track_close(struct track *track, struct curves *curves)
     const struct solve_report report = motion_report(&track->motion);
     curves->work.steps += report.work.steps;
     curves->work.evaluations += report.work.evaluations;
-    if (track->motion.twin)
+    const bool has_failed_at_once = *report.reason && report.work.steps == 0;
+    if (track->motion.twin && !has_failed_at_once)
         curves->trust[track->curve] = twin_verdict(track->motion.twin);
     const kutta_error *blow_up = track->motion.twin ? twin_blow_up(track->motion.twin) : NULL;
     if (blow_up && !report.reason[0]) { /* the method stepped over it */

@@ -34,7 +34,7 @@ static void describe_model(struct arena *arena, const struct verdicts *verdicts,
     if (isnan(found->ratio))
         words_add(arena, out,
                   found->has_growth
-                      ? "Decay nowhere outweighs growth, so there is no stiffness ratio."
+                      ? "Decay does not outweigh growth, so there is no stiffness ratio."
                       : "No mode decays, so there is no stiffness ratio.");
     else
         words_add(arena, out,

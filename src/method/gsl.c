@@ -12,6 +12,8 @@ struct drivers {
     gsl_odeiv2_driver *side; /* steps to points inside the last step, leaving `main` undisturbed */
     struct history *history; /* in its place for a multistep method: where each step began */
     unsigned order;          /* of that method's last step */
+    const double *origin;    /* what GSL's states are measured from, if not from 0 */
+    double moved[];
 };
 
 /* GSL's explicit steppers take a NaN for success, but halve the step on this code. */
@@ -22,14 +24,24 @@ static int code_for(const struct stepper *stepper, enum step_result result)
     return stepper->fault_code == GSL_EBADFUNC ? GSL_EBADFUNC : GSL_EDOM;
 }
 
+static const double *from_origin(const struct stepper *stepper, const double y[])
+{
+    struct drivers *drivers = stepper->own;
+    if (!drivers->origin)
+        return y;
+    for (size_t i = 0; i < stepper->size; i++)
+        drivers->moved[i] = drivers->origin[i] + y[i];
+    return drivers->moved;
+}
+
 static int rates(double t, const double y[], double dydt[], void *stepper)
 {
-    return code_for(stepper, stepper_rates(stepper, t, y, dydt));
+    return code_for(stepper, stepper_rates(stepper, t, from_origin(stepper, y), dydt));
 }
 
 static int jacobian(double t, const double y[], double *dfdy, double dfdt[], void *stepper)
 {
-    return code_for(stepper, stepper_jacobian(stepper, t, y, dfdy, dfdt));
+    return code_for(stepper, stepper_jacobian(stepper, t, from_origin(stepper, y), dfdy, dfdt));
 }
 
 static gsl_odeiv2_driver *new_driver(const struct stepper *stepper, const gsl_odeiv2_system *system)
@@ -42,7 +54,8 @@ static gsl_odeiv2_driver *new_driver(const struct stepper *stepper, const gsl_od
 
 static bool open_drivers(struct stepper *stepper)
 {
-    struct drivers *drivers = stepper->own = calloc(1, sizeof *drivers);
+    struct drivers *drivers = stepper->own =
+        calloc(1, sizeof *drivers + stepper->size * sizeof(double));
     if (!drivers)
         return false;
     drivers->system = (gsl_odeiv2_system){
@@ -85,6 +98,24 @@ static enum step_result remember_step(struct stepper *stepper, enum step_result 
     return result;
 }
 
+/* bsimp takes a change of many times a state's size for a runaway, unless the state is exactly 0.
+ * So a step from near 0 is taken again with the start as origin, and kept if it is accurate. */
+static bool apply_from_start(struct stepper *stepper, gsl_odeiv2_driver *driver, double t, double h,
+                             const double y[], double out[])
+{
+    const double most_tolerances = 1e6;
+    struct drivers *drivers = stepper->own;
+    const size_t n = stepper->size;
+    double *error = driver->e->yerr;
+    memset(out, 0, n * sizeof *out);
+    drivers->origin = y;
+    const int code = gsl_odeiv2_step_apply(driver->s, t, h, out, error, NULL, NULL, driver->sys);
+    memcpy(out, from_origin(stepper, out), n * sizeof *out);
+    drivers->origin = NULL;
+    return code == GSL_SUCCESS && all_finite(error, n) &&
+           stepper_norm(stepper, error, out) < most_tolerances;
+}
+
 /* Implicit steppers iterate a few times only, toward the control's tolerance. That is out of reach
  * for a long fixed step, and needless: it may be eased as far as the step's own error. */
 static enum step_result apply(struct stepper *stepper, gsl_odeiv2_driver *driver, double t,
@@ -104,7 +135,11 @@ static enum step_result apply(struct stepper *stepper, gsl_odeiv2_driver *driver
             /* bsimp reports a runaway step only through an infinite error. */
             const bool is_sound = all_finite(error, n) &&
                                   (!easings || stepper_norm(stepper, error, out) >= ease / 10);
-            return is_sound || !all_finite(out, n) ? STEP_TAKEN : STEP_UNCONVERGED;
+            if (is_sound || !all_finite(out, n))
+                return STEP_TAKEN;
+            const bool is_mended = driver->s->type == gsl_odeiv2_step_bsimp &&
+                                   apply_from_start(stepper, driver, t, h, y, out);
+            return is_mended ? STEP_TAKEN : STEP_UNCONVERGED;
         }
         if (stepper->has_fault)
             break;

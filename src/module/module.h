@@ -90,7 +90,7 @@ struct module {
     /* For each state, the state that is its derivative (x_dot for x), or MODULE_NONE. */
     const size_t *rate_state;
     const size_t *velocities; /* the same, and v for x where x' = v; NULL if there are no more */
-    size_t momentum_count; /* of a Hamiltonian, whose coordinates are the first so many states */
+    size_t momentum_count;    /* of a Hamiltonian, whose coordinates are the first so many states */
 
     /* The files it was made from, which no output may replace. */
     size_t input_count;

@@ -27,6 +27,7 @@ kutta_status phase_check(const struct module *module, unsigned features, kutta_e
         return KUTTA_OK;
     return fail_input(
         err, "this method is for equations of second order, and %s has none\n%s", module->name,
-        is_hamiltonian ? "Unless q' = p, Hamilton's equations need verlet, yoshida4 or gauss4."
-                       : "Write the model as x'' = ... or by a Lagrangian, or use rk4 or gauss4.");
+        is_hamiltonian
+            ? "For Hamilton's equations in which q' is not p, use verlet, yoshida4 or gauss4."
+            : "Write the model as x'' = ... or by a Lagrangian, or use rk4 or gauss4.");
 }

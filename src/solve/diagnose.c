@@ -241,13 +241,12 @@ static bool is_unstable_by_stiffness(struct failed_run run)
 static kutta_status unstable(struct failed_run run, kutta_error *err)
 {
     give_reason(run, "unstable: too stiff");
-    return fail(
-        err,
-        "%s is unstable at --step %s and blows up near %s: the problem is stiff\n"
-        "Use a method for stiff problems, such as --method %s without --step, or a far "
-        "smaller step.",
-        run.report->method->name, number_text(run.report->step).chars,
-        moment(run, run.stepper->t, 7).chars, registry_for_stiff()->name);
+    return fail(err,
+                "%s is unstable at --step %s and blows up near %s: the problem is stiff\n"
+                "Use a method for stiff problems, such as --method %s without --step, or a far "
+                "smaller step.",
+                run.report->method->name, number_text(run.report->step).chars,
+                moment(run, run.stepper->t, 7).chars, registry_for_stiff()->name);
 }
 
 kutta_status diagnose_step(struct failed_run run, enum step_result result, kutta_error *err)
