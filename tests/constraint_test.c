@@ -106,6 +106,9 @@ static void the_linearization_lies_on_the_surface(void)
     check_contains(shown.out, "3.132092");
     const struct table table = kutta_table("run m.model --form analytic --at 2");
     check_near(cell(&table, 0, "x"), 0.6 * cos(2 * sqrt(9.81)), 1e-12, "x");
+    const struct outcome compared = kutta("compare m.model --to 2 --methods dop853");
+    check_status(compared, 0);
+    check(!strstr(compared.out, "do not stay"), "small motions agree:\n%s", compared.out);
 }
 
 static void the_four_bar_linkage_stays_closed_and_keeps_its_energy(void)

@@ -65,7 +65,8 @@ static void find_amplitudes(struct study *study, struct pair pair)
     }
     for (size_t i = 0; i < module->state_count; i++) {
         const double motion = fmin(study->amplitudes[i], reach(pair.linear, i, point[i]));
-        const bool is_at_rest = motion <= AT_REST * largest;
+        const double start = pair.linear->row_count ? row_state(pair.linear, 0, i) : point[i];
+        const bool is_at_rest = fmin(motion, reach(pair.linear, i, start)) <= AT_REST * largest;
         if (is_at_rest && !state_is_rate(module, i))
             study->amplitudes[i] = largest;
         study->thresholds[i] = threshold_for(is_at_rest ? largest : motion);
@@ -174,16 +175,22 @@ static kutta_status locate_gaps(struct study *study, struct parting *parting)
     return status;
 }
 
-static void scale_start(struct study *study, double scale)
+static double scaled_state(const struct study *study, size_t state, double scale)
 {
-    const double *point = study->linearization->point;
-    const double *start = values_start(study->nonlinear->values);
-    for (size_t i = 0; i < study->start.state_count; i++)
-        values_set(&study->start, values_state_slot(&study->start, i),
-                   point[i] + scale * (start[i] - point[i]));
+    const double point = study->linearization->point[state];
+    return point + scale * (values_start(study->nonlinear->values)[state] - point);
 }
 
-/* The linearized motion is affine in its start, so it needs no new run. */
+static void scale_start(struct study *study, double scale)
+{
+    for (size_t i = 0; i < study->start.state_count; i++)
+        values_set(&study->start, values_state_slot(&study->start, i),
+                   scaled_state(study, i, scale));
+    module_project_start(study->linearization->parent, &study->start);
+}
+
+/* The linearized motion is affine in its start, so it needs no new run. What a move onto the
+ * constraints added to the start lies across them, and so stays as it is. */
 static void scale_linear_motion(const struct study *study, double scale, struct table *scaled)
 {
     const struct table *full = &study->linear_rows;
@@ -196,7 +203,9 @@ static void scale_linear_motion(const struct study *study, double scale, struct 
             const double base = row < study->from_point.row_count
                                     ? row_state(&study->from_point, row, i)
                                     : study->linearization->point[i];
-            table_set_number(scaled, row, 1 + i, base + scale * (row_state(full, row, i) - base));
+            const double across = values_start(&study->start)[i] - scaled_state(study, i, scale);
+            table_set_number(scaled, row, 1 + i,
+                             base + scale * (row_state(full, row, i) - base) + across);
         }
     }
 }

@@ -61,7 +61,9 @@ static struct formula print_partial(struct showing *s, const struct model *model
 static struct formulas print_jacobian(struct showing *s, const struct model *model)
 {
     const size_t n = model->state_count;
-    const char *too_long = "in symbols it is too long to read; --format c writes it as code";
+    const char *too_long = model->constraints
+                               ? "in symbols it is too long to read"
+                               : "in symbols it is too long to read; --format c writes it as code";
     struct formula *items =
         n <= SYMBOLIC_STATE_LIMIT ? ARENA_NEW(&s->arena, struct formula, n * n) : NULL;
     if (!items)

@@ -57,6 +57,15 @@ kutta_status module_check_start(const struct module *module, const struct values
     return module->ops->check_start ? module->ops->check_start(module, values, err) : KUTTA_OK;
 }
 
+void module_project_start(const struct module *module, struct values *values)
+{
+    struct evaluator evaluator;
+    if (module_open(module, values, 0, &evaluator, NULL) == KUTTA_OK && evaluator.projector.apply)
+        evaluator.projector.apply(values_from(values), values->slots + values_state_slot(values, 0),
+                                  evaluator.projector.context);
+    evaluator_close(&evaluator);
+}
+
 const char *module_lacks(const struct module *module, unsigned features)
 {
     static const struct {

@@ -116,6 +116,9 @@ size_t module_find_state(const struct module *module, const char *name);
 kutta_status module_check_start(const struct module *module, const struct values *values,
                                 kutta_error *err);
 
+/* Moves the start to the nearest one that meets the constraints, if there are any and it can. */
+void module_project_start(const struct module *module, struct values *values);
+
 /* The name of one of these features that the module does not have, or NULL. */
 const char *module_lacks(const struct module *module, unsigned features);
 
