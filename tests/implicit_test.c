@@ -104,9 +104,9 @@ static void robertson_goes_by_large_steps(void)
 
 static void an_equation_without_a_root_is_reported(void)
 {
-    /* y = 1 + y^2 has none. */
+    /* y = 1 + y^2/2 has none, though the solution is finite up to t = 1. */
     write_file("m.model", "y' = y^2\ny(0) = 1");
-    const struct outcome outcome = kutta("run m.model --to 1 --method backward-euler --step 1");
+    const struct outcome outcome = kutta("run m.model --to 0.5 --method backward-euler --step 0.5");
     check_status(outcome, 1);
     check_contains(outcome.err, "does not converge");
 }

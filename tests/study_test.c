@@ -137,7 +137,7 @@ static void a_failed_job_stops_only_those_that_need_it(void)
     check_contains(outcome.out, "1 done, 1 failed, 1 skipped");
     check_contains(outcome.err, "1 of 3 jobs failed: bad");
     check_near(final_x("out/good/good.csv"), exp(-1), 1e-9, "good");
-    check_contains(file_text("out/index.html"), "kutta: error: ");
+    check_contains(file_text("out/index.html"), "blow.model:1:1: error: ");
     check_contains(file_text("out/index.html"), "it needs the results of bad");
     check_contains(study(text).out, "1 up to date, 1 failed, 1 skipped");
 }
