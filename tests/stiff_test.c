@@ -225,6 +225,30 @@ static void a_slow_explicit_run_that_ends_names_stiffness(void)
     check_contains(outcome.err, "the problem is stiff");
 }
 
+static void an_unstable_run_that_stays_finite_names_stiffness(void)
+{
+    write_file("m.model", "y' = -1e4*(y - cos(t))\ny(0) = 2\nspan t = 0 .. 5\n");
+    check_contains(kutta("run m.model --method am3 --step 0.01").err, "The problem is stiff");
+}
+
+static void an_exponential_method_names_stiffness_that_comes_later(void)
+{
+    const struct outcome outcome = kutta("run robertson --method exp-euler --step 0.1");
+    check_status(outcome, 1);
+    check_contains(outcome.err, "the problem is stiff");
+}
+
+static void auto_switches_under_a_limit_on_its_steps(void)
+{
+    struct solve_options options = options_for("auto");
+    struct problem problem = robertson_problem;
+    problem.to = 100;
+    options.longest_step = 0.1;
+    const struct solution solution = problem_solve(problem, options);
+    check_ok(solution.status, &solution.err);
+    check(solution.report.work.steps < 3000, "auto stayed explicit");
+}
+
 int main(void)
 {
     const struct test tests[] = {
@@ -237,6 +261,9 @@ int main(void)
         TEST(auto_solves_the_standard_problems),
         TEST(a_fixed_step_that_blows_up_names_stiffness),
         TEST(a_slow_explicit_run_that_ends_names_stiffness),
+        TEST(an_unstable_run_that_stays_finite_names_stiffness),
+        TEST(an_exponential_method_names_stiffness_that_comes_later),
+        TEST(auto_switches_under_a_limit_on_its_steps),
     };
     return tap_run(tests, COUNT_OF(tests));
 }

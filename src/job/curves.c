@@ -272,9 +272,14 @@ void track_close(struct track *track, struct curves *curves)
     const struct solve_report report = motion_report(&track->motion);
     curves->work.steps += report.work.steps;
     curves->work.evaluations += report.work.evaluations;
-    const bool has_failed_at_once = *report.reason && report.work.steps == 0;
-    if (track->motion.twin && !has_failed_at_once)
-        curves->trust[track->curve] = twin_verdict(track->motion.twin);
+    if (track->motion.twin) {
+        struct trust *trust = &curves->trust[track->curve];
+        *trust = twin_verdict(track->motion.twin);
+        /* The start alone, which is exact, says nothing of a run that failed. */
+        if (*report.reason && trust->error == 0)
+            trust->error = NAN;
+        trust->is_step_too_stiff &= !*report.reason; /* a failure brings its own advice */
+    }
     const kutta_error *blow_up = track->motion.twin ? twin_blow_up(track->motion.twin) : NULL;
     if (blow_up && !report.reason[0]) { /* the method stepped over it */
         curves->failure = *blow_up;

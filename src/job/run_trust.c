@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "report/json.h"
+#include "solve/registry.h"
 
 #include <string.h>
 
@@ -90,6 +91,9 @@ static void warn_of_curve(const struct curves *curves, size_t curve, struct aren
                     100 * TWIN_TRUSTED_PART, *trust->failure ? ", and " : "");
     if (*trust->failure)
         text_printf(&line, "a more accurate run ends early (%s)", trust->failure);
+    if (trust->is_step_too_stiff)
+        text_printf(&line, "\nThe problem is stiff. Try --method %s without --step.",
+                    registry_for_stiff()->name);
     notes_warn(curves->notes, "%s", text_string(&line));
     text_free(&line);
 }

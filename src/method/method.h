@@ -16,6 +16,7 @@ struct method {
     bool is_multistep;       /* so without `state_at` it stops at every point wanted */
     bool needs_fixed_step;   /* its formulas, or what it conserves, rest on equal steps */
     bool suits_stiff;
+    bool keeps_first_jacobian;     /* so it suits only the stiffness that shows at the start */
     unsigned needs;                /* a set of enum module_feature */
     const struct tableau *tableau; /* may be NULL */
 
@@ -81,6 +82,11 @@ struct stepper_ops {
     /* Optional: forgets whatever earlier steps left behind. */
     void (*restart)(struct stepper *);
 };
+
+static inline bool method_follows_stiffness(const struct method *method)
+{
+    return method->suits_stiff && !method->keeps_first_jacobian;
+}
 
 static inline bool method_stops_at_rows(const struct method *method)
 {

@@ -29,6 +29,7 @@ struct workspace {
     double cost_ratio;      /* of an implicit step to an explicit one */
     double suspect_product; /* of step and rate, which accuracy alone would not allow */
     uint64_t wait, next_review;
+    uint64_t near_end_since; /* the step at which the end first seemed near; 0 if it never has */
     struct switches switches;
 };
 
@@ -128,6 +129,18 @@ static bool try_other(struct stepper *stepper, double h, double least, double li
     return true;
 }
 
+/* A limit need not be the end of the run, so one that keeps receding is no longer believed. */
+static bool is_near_end(struct stepper *stepper, double limit)
+{
+    struct workspace *own = stepper->own;
+    const double few = FEW_STEPS + 10 * own->cost_ratio;
+    if (fabs(limit - stepper->t) >= few * fabs(stepper->h))
+        return false;
+    if (own->near_end_since == 0)
+        own->near_end_since = stepper->work.steps;
+    return (double)(stepper->work.steps - own->near_end_since) < 2 * few;
+}
+
 /* The step at which the other method would be the cheaper one; 0 if it is not worth a trial. */
 static double paying_step(struct stepper *stepper, double limit)
 {
@@ -137,9 +150,9 @@ static double paying_step(struct stepper *stepper, double limit)
         const double paying = margin * h / own->cost_ratio;
         return paying * fastest_rate(stepper) < stability_limit / 2 ? paying : 0;
     }
-    if (fabs(limit - stepper->t) < h * (FEW_STEPS + 10 * own->cost_ratio))
+    if (h * fastest_rate(stepper) < own->suspect_product || is_near_end(stepper, limit))
         return 0;
-    return h * fastest_rate(stepper) < own->suspect_product ? 0 : margin * h * own->cost_ratio;
+    return margin * h * own->cost_ratio;
 }
 
 /* True if the other method has taken over, and the step with it. */

@@ -49,7 +49,7 @@ static double last_step(const struct stepper *stepper)
 
 bool held_back_by_stiffness(struct stepper *stepper)
 {
-    if (stepper->setup.method->suits_stiff)
+    if (method_follows_stiffness(stepper->setup.method))
         return false;
     /* A fast oscillation also has long steps for its rate, but there the state moves. */
     const double noise = 1000 * stepper->setup.atol;
@@ -63,7 +63,7 @@ bool undone_by_stiffness(const struct stepper *failed, double from, const double
                          double step)
 {
     enum { MOST_STEPS = 2000 };
-    if (failed->setup.method->suits_stiff)
+    if (method_follows_stiffness(failed->setup.method))
         return false;
     struct stepper_setup setup = failed->setup;
     setup.method = &automatic_method;

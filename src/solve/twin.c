@@ -41,6 +41,8 @@ struct twin {
     double span, checked;
     uint64_t checked_evaluations;
     bool is_too_costly, has_failed;
+    bool
+        is_prone_to_stiffness; /* the checked run: its step is fixed, and its method not for that */
     struct trust trust;
     kutta_error error; /* once it has failed */
 };
@@ -186,6 +188,8 @@ static kutta_status prepare(struct twin *twin, struct run *run, const struct val
     twin->span = run_end(run) - twin->checked;
 
     const struct solve_report checked = run_report(run);
+    twin->is_prone_to_stiffness =
+        checked.stepping == STEPPING_FIXED && !checked.method->suits_stiff;
     twin->trust = (struct trust){
         .error = NAN, .until = NAN, .is_rough = checked.rtol > 0 && checked.rtol < rough_below};
     struct solve_options options = twin_options(checked, !given->method, values, n);
@@ -257,6 +261,8 @@ struct trust twin_verdict(const struct twin *twin)
     double largest = 0;
     for (size_t i = 0; i < n; i++)
         largest = fmax(largest, magnitude(&twin->tallies[i]));
+    trust.is_step_too_stiff =
+        twin->is_prone_to_stiffness && run_report(twin->run).switches.count > 0;
     if (*trust.failure) {
         trust.doubt = DOUBT_UNCHECKED;
         trust.until = twin->checked;

@@ -20,9 +20,11 @@ struct trust {
     bool is_rough; /* the run is so near rounding that no twin can be much better */
 
     enum doubt doubt;
-    double until;         /* the last time that can be trusted; NAN for DOUBT_NONE */
-    size_t doubted_state; /* for DOUBT_ERROR */
-    char failure[96];     /* why and when the twin ended before the run; "" if it did not */
+    double until;           /* the last time that can be trusted; NAN for DOUBT_NONE */
+    size_t doubted_state;   /* for DOUBT_ERROR */
+    bool is_step_too_stiff; /* the twin found stiffness, and the run's fixed step is not fit for it
+                             */
+    char failure[96];       /* why and when the twin ended before the run; "" if it did not */
 };
 
 /* The error of all the rows: NAN unless all were checked. */
