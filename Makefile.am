@@ -206,13 +206,16 @@ libcore_la_SOURCES += \
 # solve
 libcore_la_SOURCES += \
 	src/solve/automatic.c src/solve/automatic.h \
-	src/solve/batch.h \
+	src/solve/batch.c src/solve/batch.h \
+	src/solve/blocks.c src/solve/blocks.h \
 	src/solve/budget.c src/solve/budget.h \
 	src/solve/diagnose.c src/solve/diagnose.h \
 	src/solve/grid.c src/solve/grid.h \
 	src/solve/measure.h \
+	src/solve/member.c src/solve/member.h \
 	src/solve/options.c src/solve/options.h \
 	src/solve/pole.c src/solve/pole.h \
+	src/solve/reducer.c src/solve/reducer.h \
 	src/solve/registry.c src/solve/registry.h \
 	src/solve/schedule.c src/solve/schedule.h \
 	src/solve/solve.c src/solve/solve.h \
@@ -238,6 +241,7 @@ libcore_la_SOURCES += \
 	src/analysis/linearize.c src/analysis/linearize.h \
 	src/analysis/march.c src/analysis/march.h \
 	src/analysis/matrix.c src/analysis/matrix.h \
+	src/analysis/measures.c src/analysis/measures.h \
 	src/analysis/modes.c src/analysis/modes.h \
 	src/analysis/numeral.c src/analysis/numeral.h \
 	src/analysis/order.c src/analysis/order.h \

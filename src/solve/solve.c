@@ -26,6 +26,8 @@ struct run {
     double longest_step;
     step_watcher *watcher;
     void *watcher_context;
+    step_observer *observer;
+    void *observer_context;
 
     size_t output_count, invariant_count, column_count;
     struct quantity *columns;
@@ -206,6 +208,17 @@ void run_watch(struct run *run, step_watcher *watcher, void *context)
     run->watcher_context = context;
 }
 
+void run_observe(struct run *run, step_observer *observer, void *context)
+{
+    run->observer = observer;
+    run->observer_context = context;
+}
+
+struct stepper *run_stepper(struct run *run)
+{
+    return run->stepper;
+}
+
 static struct failed_run failed(struct run *run)
 {
     return (struct failed_run){run->module, &run->values, run->stepper, &run->report};
@@ -249,6 +262,8 @@ static kutta_status take_step(struct run *run, double row_time, kutta_error *err
     if (verdict != BUDGET_GO_ON)
         return diagnose_budget(failed(run), &run->budget, verdict, err);
     const enum step_result result = stepper_step(run->stepper, step_limit(run, row_time));
+    if (result == STEP_TAKEN && run->observer)
+        run->observer(run->observer_context, run->stepper->t_before, run->stepper->t);
     return result == STEP_TAKEN ? KUTTA_OK : diagnose_step(failed(run), result, err);
 }
 

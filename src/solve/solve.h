@@ -87,6 +87,12 @@ kutta_status run_reach(struct run *run, double t, const double **row, kutta_erro
 typedef bool step_watcher(void *context, struct stepper *stepper);
 void run_watch(struct run *run, step_watcher *watcher, void *context);
 
+/* Is called after each step, while the stepper can give the state anywhere between the two times.
+ * Together the calls cover the run. */
+typedef void step_observer(void *context, double from, double to);
+void run_observe(struct run *run, step_observer *observer, void *context);
+struct stepper *run_stepper(struct run *run);
+
 /* Hands each remaining row to `sink`. A sink that fails ends the run with its status. */
 typedef kutta_status row_sink(void *context, const double row[], kutta_error *err);
 kutta_status run_stream(struct run *run, row_sink *sink, void *context, kutta_error *err);

@@ -47,26 +47,6 @@ struct twin {
     kutta_error error; /* once it has failed */
 };
 
-/* The twin is solved by auto. Other methods may be far better than their tolerance, so they need a
- * wider margin, and a fixed step may be as good as any. */
-static struct solve_options twin_options(struct solve_report checked, bool is_auto,
-                                         const struct values *values, size_t state_count)
-{
-    const bool is_fixed = checked.stepping == STEPPING_FIXED;
-    const double rtol = checked.rtol > 0 ? checked.rtol : 1e-12; /* if it has none */
-    const double atol = is_fixed ? SOLVE_DEFAULT_ATOL : checked.atol;
-    const double margin = is_auto && !is_fixed ? 100 : 1000;
-    double scale = 0;
-    for (size_t i = 0; i < state_count; i++)
-        scale = fmax(scale, fabs(values_start(values)[i]));
-
-    struct solve_options options = solve_defaults();
-    options.rtol = fmax(fmin(rtol / margin, 1e-11), fmax(fmin(rtol / 10, 1e-14), DBL_EPSILON));
-    options.atol = fmin(atol / margin, options.rtol * (scale > 0 ? scale : 1) / 100);
-    options.columns = 0;
-    return options;
-}
-
 /* A fixed step of high order can beat any tolerance, but not the twin at half that step. */
 static double longest_step(struct solve_report checked, double from, double to)
 {
@@ -74,6 +54,27 @@ static double longest_step(struct solve_report checked, double from, double to)
     if (checked.stepping == STEPPING_FIXED && checked.method->order > 5)
         longest = fmin(longest, checked.step / 2);
     return fmax(longest, grid_finest_spacing(from, to));
+}
+
+/* The twin is solved by auto. Other methods may be far better than their tolerance, so they need a
+ * wider margin, and a fixed step may be as good as any. */
+struct solve_options twin_options(struct solve_report checked, bool is_auto,
+                                  const struct values *values, double to)
+{
+    const bool is_fixed = checked.stepping == STEPPING_FIXED;
+    const double rtol = checked.rtol > 0 ? checked.rtol : 1e-12; /* if it has none */
+    const double atol = is_fixed ? SOLVE_DEFAULT_ATOL : checked.atol;
+    const double margin = is_auto && !is_fixed ? 100 : 1000;
+    double scale = 0;
+    for (size_t i = 0; i < values->state_count; i++)
+        scale = fmax(scale, fabs(values_start(values)[i]));
+
+    struct solve_options options = solve_defaults();
+    options.rtol = fmax(fmin(rtol / margin, 1e-11), fmax(fmin(rtol / 10, 1e-14), DBL_EPSILON));
+    options.atol = fmin(atol / margin, options.rtol * (scale > 0 ? scale : 1) / 100);
+    options.columns = 0;
+    options.longest_step = longest_step(checked, values_from(values), to);
+    return options;
 }
 
 static void widen_ranges(struct twin *twin, const double y[])
@@ -192,9 +193,8 @@ static kutta_status prepare(struct twin *twin, struct run *run, const struct val
         checked.stepping == STEPPING_FIXED && !checked.method->suits_stiff;
     twin->trust = (struct trust){
         .error = NAN, .until = NAN, .is_rough = checked.rtol > 0 && checked.rtol < rough_below};
-    struct solve_options options = twin_options(checked, !given->method, values, n);
+    struct solve_options options = twin_options(checked, !given->method, values, run_end(run));
     options.times = given->times;
-    options.longest_step = longest_step(checked, twin->checked, run_end(run));
     const kutta_status status = run_open(twin->module, values, &options, &twin->run, err);
     if (status == KUTTA_OK) {
         run_watch(twin->run, watch_twin, twin);

@@ -33,6 +33,10 @@ static inline double trust_error(const struct trust *trust)
     return *trust->failure ? (double)NAN : trust->error;
 }
 
+/* How to solve far more accurately a problem that was solved as `checked` says, up to `to`. */
+struct solve_options twin_options(struct solve_report checked, bool is_auto,
+                                  const struct values *values, double to);
+
 struct twin;
 
 /* `run` was opened with these arguments and has given no row yet. It must not advance once the
