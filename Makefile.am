@@ -284,7 +284,10 @@ libcommands_la_SOURCES =
 libcommands_la_SOURCES += \
 	src/report/animation.c src/report/animation.h \
 	src/report/axes.c src/report/axes.h \
+	src/report/colour.h \
+	src/report/extent.c \
 	src/report/figure.h \
+	src/report/heat_map.c src/report/heat_map.h \
 	src/report/html.c src/report/html.h \
 	src/report/layout.c src/report/layout.h \
 	src/report/legend.c src/report/legend.h \
@@ -293,6 +296,7 @@ libcommands_la_SOURCES += \
 	src/report/pen.c src/report/pen.h \
 	src/report/phrase.c src/report/phrase.h \
 	src/report/plot.c src/report/plot.h \
+	src/report/raster.c src/report/raster.h \
 	src/report/record.c src/report/record.h \
 	src/report/report.c src/report/report.h \
 	src/report/scale.c src/report/scale.h \
@@ -418,7 +422,7 @@ check_PROGRAMS += tests/taylor_test
 check_PROGRAMS += tests/linearize_test tests/closed_form_test
 
 # tests of report
-check_PROGRAMS += tests/figure_test tests/layout_test
+check_PROGRAMS += tests/figure_test tests/heat_map_test tests/layout_test
 
 # tests of the commands
 check_PROGRAMS += tests/cli_test

@@ -174,6 +174,21 @@ static bool is_listed(size_t curve, size_t count)
     return count <= LEGEND_LIMIT || curve == 0 || curve + 1 == count;
 }
 
+/* Of two varied things, the one with more values gets the colours, and the other the dashes. */
+static void style_by_factors(struct curve curves[], size_t count, size_t inner)
+{
+    enum { COLOUR_LIMIT = 10, DASH_LIMIT = 4 };
+    const size_t outer = inner ? count / inner : 0;
+    const bool colours_inner = inner > outer;
+    const size_t colours = colours_inner ? inner : outer, dashes = colours_inner ? outer : inner;
+    if (count > LEGEND_LIMIT || dashes < 2 || dashes > DASH_LIMIT || colours > COLOUR_LIMIT)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        curves[i].style = colours_inner ? i % inner : i / inner;
+        curves[i].dashes = 1 + (colours_inner ? i / inner : i % inner);
+    }
+}
+
 static bool fill_panel(struct panel *panel, const struct drawing_plan *plan,
                        const struct trace traces[], size_t trace_count)
 {
@@ -190,6 +205,8 @@ static bool fill_panel(struct panel *panel, const struct drawing_plan *plan,
         /* The unnamed ones are alike, so that none is taken for one that has a name. */
         curves[i].style = count <= LEGEND_LIMIT ? i : i == 0 ? 0 : i + 1 == count ? 1 : 10;
     }
+    if (curves && (plan->count == 1 || chart->inner_count == 0))
+        style_by_factors(curves, count, plan->count == 1 ? chart->inner_count : plan->count);
     *panel = (struct panel){.x.label = phrase_of_quantity(plan->arena, quantity_at(chart, 0)),
                             .y.label = y_label(plan),
                             .curves = curves,

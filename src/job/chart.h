@@ -26,6 +26,7 @@ struct trace {
 struct chart {
     struct coordinate *coordinates; /* x, then z if there is one, then each panel's y */
     size_t count, panel_count;
+    size_t inner_count; /* if the traces vary two things, the values of the faster; else 0 */
     bool is_3d;
     bool is_orbit;   /* x is not the independent variable */
     bool is_spatial; /* the axes are of one kind, so they may share a scale */

@@ -73,8 +73,9 @@ static kutta_status apply_axes(struct panel *panel, size_t index,
                                kutta_error *err)
 {
     const char *log = request->log ? request->log : "";
-    if (log[strspn(log, request->z ? "xyz" : "xy")])
-        return fail_input(err, "--log is x, y or xy, not \"%s\"", log);
+    if (log[strspn(log, request->z || panel->map ? "xyz" : "xy")])
+        return fail_input(err, "--log is x, y or xy, not \"%s\"%s", log,
+                          strchr(log, 'z') ? "\nz needs --z or a heat map." : "");
     panel->x.is_log |= strchr(log, 'x') != NULL;
     panel->y.is_log |= strchr(log, 'y') != NULL;
     panel->z.is_log |= strchr(log, 'z') != NULL;
@@ -157,6 +158,20 @@ static kutta_status check_one_or_each(const char *option, size_t given, size_t p
                       option, given, panel_count, panel_count == 1 ? "" : "s");
 }
 
+/* The colour bar is a heat map's legend. */
+static kutta_status label_colour_bars(struct panel panels[], size_t count, const char *legend,
+                                      struct arena *arena, kutta_error *err)
+{
+    const struct words typed =
+        count == 1 ? (struct words){&legend, 1} : words_split(arena, legend, ',');
+    if (typed.count != 1 && typed.count != count)
+        return fail_input(err, "--legend gives %zu entries, but the figure has %zu colour bars",
+                          typed.count, count);
+    for (size_t i = 0; i < count; i++)
+        panels[i].z.label = strcmp(legend, "none") == 0 ? NULL : word_for_panel(typed, i);
+    return KUTTA_OK;
+}
+
 kutta_status figure_apply(struct figure *figure, const struct figure_request *request,
                           struct scope scope, struct arena *arena, kutta_error *err)
 {
@@ -173,7 +188,10 @@ kutta_status figure_apply(struct figure *figure, const struct figure_request *re
         panels[i] = figure->panels[i];
         status = apply_axes(&panels[i], i, request, scope, err);
     }
-    if (status == KUTTA_OK && request->legend)
+    if (status == KUTTA_OK && request->legend && count > 0 && panels[0].map &&
+        panels[0].curve_count == 0)
+        status = label_colour_bars(panels, count, request->legend, arena, err);
+    else if (status == KUTTA_OK && request->legend)
         status = apply_legend(panels, count, request->legend, arena, err);
     if (request->title)
         figure->title = request->title;
@@ -186,10 +204,11 @@ static kutta_status check_look(const struct figure_request *request, struct scop
                                kutta_error *err)
 {
     kutta_status status = figure_apply_size(&(struct figure){0}, request->size, err);
+    const struct heat_map map = {0}; /* it may turn out to have one */
     struct figure_request one = *request;
     one.ylabel.count = 0;
     for (size_t i = 0; status == KUTTA_OK && (i == 0 || i < request->yrange.count); i++)
-        status = apply_axes(&(struct panel){0}, i, &one, scope, err);
+        status = apply_axes(&(struct panel){.map = &map}, i, &one, scope, err);
     return status;
 }
 

@@ -189,6 +189,15 @@ static kutta_status compose(const struct run_figure *item, struct curves *curves
                : status;
 }
 
+/* The number of values of what changes from one curve to the next, if something else varies too. */
+static size_t inner_count(const struct curves *curves)
+{
+    size_t inner = curves->methods.count;
+    for (size_t i = curves->problem.variation_count; inner == 1 && i > 0; i--)
+        inner = curves->problem.variations[i - 1].values.count;
+    return inner < curves->count ? inner : 0;
+}
+
 static kutta_status prepare_figure(struct run_figure *figure, struct curves *curves,
                                    kutta_error *err)
 {
@@ -206,6 +215,7 @@ static kutta_status prepare_figure(struct run_figure *figure, struct curves *cur
     if (status != KUTTA_OK)
         return status;
     figure->chart.is_orbit = figure->probes[0].column != curves->columns.time;
+    figure->chart.inner_count = inner_count(curves);
     figure->chart.is_spatial = is_spatial(curves, figure);
     if (!figure->chart.is_orbit && request->log && strchr(request->log, 'x') &&
         !curves->problem.request->at)

@@ -1,6 +1,7 @@
 #include "report/axes.h"
 
 #include "base/number.h"
+#include "report/raster.h"
 
 #include <math.h>
 
@@ -122,13 +123,46 @@ static void draw_shade(const struct pen *pen, const struct panel_layout *panel)
                     from, to);
 }
 
+static void draw_frame(const struct pen *pen, struct box box)
+{
+    const double right = box.left + box.width, top = box.bottom + box.height;
+    const struct point corners[] = {
+        {box.left, box.bottom}, {right, box.bottom}, {right, top}, {box.left, top}};
+    for (size_t i = 0; i < COUNT_OF(corners); i++)
+        pen_rule(pen, corners[i], corners[(i + 1) % COUNT_OF(corners)], AXIS_LINE);
+}
+
+static void draw_colour_bar(const struct pen *pen, const struct panel_layout *panel)
+{
+    const struct box bar = layout_bar(panel);
+    const struct scale *scale = &panel->scales[AXIS_Z];
+    const double right = bar.left + bar.width;
+    const double label_left = right + NUMBER_GAP + scale->label_width + 3;
+    struct panel_layout upright = *panel;
+    upright.edges[AXIS_Z] = panel->edges[AXIS_Y];
+    draw_frame(pen, bar);
+    draw_ruler(pen, &upright,
+               (struct ruler){
+                   AXIS_Z, {right, bar.bottom}, {1, 0}, {NUMBER_GAP - TIC_LENGTH, 0}, ALIGN_LEFT});
+    pen_lines(pen, (struct point){label_left + LINE_HEIGHT / 2, bar.bottom + bar.height / 2},
+              &panel->labels[AXIS_Z], (struct lettering){ALIGN_CENTRE, 90, false});
+    if (scale->note)
+        pen_text(pen, (struct point){label_left, bar.bottom + bar.height + 0.9 * LINE_HEIGHT},
+                 scale->note, (struct lettering){.alignment = ALIGN_RIGHT});
+}
+
 static void draw_flat(const struct pen *pen, const struct panel_layout *panel)
 {
     const struct box box = panel->box;
     const char *x_note = panel->scales[AXIS_X].note, *y_note = panel->scales[AXIS_Y].note;
     draw_shade(pen, panel);
-    if (!panel->panel->is_phase_plane && !panel->panel->has_equal_scales)
+    if (panel->panel->map) {
+        draw_frame(pen, box);
+        draw_colour_bar(pen, panel);
+    } else if (!panel->panel->is_phase_plane && !panel->panel->has_equal_scales &&
+               !panel_has_cloud(panel->panel)) {
         draw_grid(pen, panel, AXIS_Y, panel->origin, AXIS_X);
+    }
     draw_side(pen, panel, AXIS_Y);
     draw_ruler(pen, panel, (struct ruler){AXIS_X, panel->origin, {0, -1}, {0, -7}, ALIGN_CENTRE});
     pen_lines(pen,
@@ -185,13 +219,17 @@ static void draw_solid(const struct pen *pen, const struct panel_layout *panel)
     draw_slanted_label(pen, panel, AXIS_Y, corner(panel, 1, 0.5, 0));
 }
 
-void axes_draw(const struct pen *pen, const struct panel_layout *panel)
+void axes_set_margins(const struct pen *pen, struct box box)
 {
-    const struct box box = panel->box;
     text_printf(pen->out,
                 "set margins at screen %.5f, at screen %.5f, at screen %.5f, at screen %.5f\n",
                 box.left / pen->width, (box.left + box.width) / pen->width,
                 box.bottom / pen->height, (box.bottom + box.height) / pen->height);
+}
+
+void axes_draw(const struct pen *pen, const struct panel_layout *panel)
+{
+    axes_set_margins(pen, panel->box);
     axes_set_ranges(pen->out, panel);
     if (panel->panel->is_3d)
         draw_solid(pen, panel);

@@ -14,4 +14,7 @@ void axes_set_ranges(struct text *out, const struct panel_layout *panel);
 /* Adds a point of the page as a row of the data to plot. */
 void axes_add_point(struct text *out, const struct panel_layout *panel, struct point at);
 
+/* Sends the next plot to the box. */
+void axes_set_margins(const struct pen *pen, struct box box);
+
 #endif

@@ -32,7 +32,7 @@ enum curve_kind {
     CURVE_LINE,
     CURVE_MARKED_LINE, /* a line with a marker at each point */
     CURVE_MARKERS,
-    CURVE_DOTS,   /* many small points, as in a Poincaré section */
+    CURVE_DOTS,   /* many small points, as in a Poincaré section; millions are fine */
     CURVE_ARROWS, /* a grey direction field: arrows of one length along (dx, dy); not in 3-D */
     CURVE_HEADS,  /* arrowheads along (dx, dy), in the colour of the style; not in 3-D */
     CURVE_LINKAGE /* grey bars with round joints, such as an arm's poses */
@@ -57,6 +57,7 @@ struct curve {
     struct series dx, dy;  /* only for arrows and heads */
     size_t count;
     size_t style;  /* colour, dashes and marker: 0 is solid blue; the first 12 differ in grey too */
+    size_t dashes; /* 0 for those of the style; else 1 solid, 2 dashed, 3 dash-dotted, 4 dotted */
     double weight; /* a factor on the width of the line; 0 for that of its neighbours */
     enum curve_kind kind;
     enum marker marker;
@@ -80,8 +81,19 @@ struct axis {
     struct interval range; /* empty to fit the data; so is an end that is NAN */
 };
 
+/* A value for each point of a grid, shown as a colour. The centres of the cells may be uneven and
+ * in any order; a cell reaches halfway to its neighbours. */
+struct heat_map {
+    struct series x, y;
+    size_t x_count, y_count;
+    struct series values;     /* at x[i] and y[j] is number i * y_count + j */
+    bool is_x_fastest;        /* number j * x_count + i instead */
+    const char *blank_legend; /* for the cells whose value is not finite; NULL for "no value" */
+};
+
 struct panel {
     struct axis x, y, z;
+    const struct heat_map *map; /* under the curves, with z as its colour bar; not in 3-D */
     const struct curve *curves; /* drawn in order */
     size_t curve_count;
     const char *legend_title; /* stands before the entries, as "ζ:" does before "0.1" */

@@ -11,49 +11,6 @@
 #define SMALLEST_BOX 24.0
 #define BOLD_WIDENING 1.16
 
-const struct axis *panel_axis(const struct panel *panel, size_t axis)
-{
-    return axis == AXIS_X ? &panel->x : axis == AXIS_Y ? &panel->y : &panel->z;
-}
-
-struct series curve_series(const struct curve *curve, size_t axis)
-{
-    return axis == AXIS_X ? curve->x : axis == AXIS_Y ? curve->y : curve->z;
-}
-
-/* Whether the point has a place on every axis, and lies in the ranges of those other than `own`. */
-static bool is_shown(const struct panel *panel, const struct curve *curve, size_t i, size_t own)
-{
-    for (size_t axis = 0; axis < panel_axis_count(panel); axis++) {
-        const double value = series_at(curve_series(curve, axis), i);
-        const struct axis *spec = panel_axis(panel, axis);
-        const struct interval range = spec->range;
-        /* Time runs on where a curve is missing, which keeps stacked panels aligned. */
-        if (own == AXIS_X && axis != own && !panel->is_phase_plane && !panel->is_3d)
-            continue;
-        if (!isfinite(value) || (spec->is_log && value <= 0))
-            return false;
-        const bool is_outside = range.from > range.to ? value > range.from || value < range.to
-                                                      : value < range.from || value > range.to;
-        if (axis != own && range.from != range.to && is_outside)
-            return false;
-    }
-    return true;
-}
-
-struct interval panel_extent(const struct panel *panel, size_t axis)
-{
-    struct interval extent = {INFINITY, -INFINITY};
-    for (const struct curve *curve = panel->curves; curve < panel->curves + panel->curve_count;
-         curve++)
-        for (size_t i = 0; i < curve->count; i++) {
-            const double value = series_at(curve_series(curve, axis), i);
-            if ((value < extent.from || value > extent.to) && is_shown(panel, curve, i, axis))
-                extent = (struct interval){fmin(extent.from, value), fmax(extent.to, value)};
-        }
-    return extent;
-}
-
 struct point layout_project(const struct panel_layout *panel, const double fractions[AXIS_COUNT])
 {
     struct point at = panel->origin;
@@ -62,6 +19,12 @@ struct point layout_project(const struct panel_layout *panel, const double fract
         at.y += fractions[axis] * panel->edges[axis].y;
     }
     return at;
+}
+
+struct box layout_bar(const struct panel_layout *panel)
+{
+    const struct box box = panel->box;
+    return (struct box){box.left + box.width + BAR_GAP, box.bottom, BAR_WIDTH, box.height};
 }
 
 double layout_label_distance(const struct panel_layout *panel, size_t axis)
@@ -85,7 +48,7 @@ static struct interval wanted_range(const struct panel_layout *panel, size_t axi
     struct interval range = panel->data[axis];
     if (range.from > range.to)
         range = (struct interval){0, 1};
-    const double padding = 0.05 * (range.to - range.from);
+    const double padding = panel->panel->map ? 0 : 0.05 * (range.to - range.from);
     const bool is_given = given.from != given.to;
     return (struct interval){is_given && isfinite(given.from) ? given.from : range.from - padding,
                              is_given && isfinite(given.to) ? given.to : range.to + padding};
@@ -140,7 +103,9 @@ static void fit_scale(struct panel_layout *panel, struct arena *arena, size_t ax
                                             : fabs(edge.y)),
         .is_log = panel_axis(spec, axis)->is_log,
         .is_horizontal = is_horizontal,
-        .is_tight = axis == AXIS_X && !spec->is_phase_plane && !spec->is_3d && has_only_lines(spec),
+        .is_tight = spec->map || (axis == AXIS_X && !spec->is_phase_plane && !spec->is_3d &&
+                                  has_only_lines(spec)),
+        .is_exact = spec->map && axis != AXIS_Z,
     };
     scale_fit(&panel->scales[axis], arena, &request);
 }
@@ -176,6 +141,8 @@ static void fit_box(struct panel_layout *panel, struct arena *arena, struct box 
     double lengths[AXIS_COUNT] = {is_3d ? side : room.width, is_3d ? side : room.height,
                                   is_3d ? tallness * side : 0};
     fit_scales(panel, arena, lengths);
+    if (panel->panel->map)
+        fit_scale(panel, arena, AXIS_Z, panel->panel->z.range, lengths[AXIS_Y]);
     for (size_t axis = 0; axis < AXIS_COUNT; axis++) {
         const struct point way =
             is_3d ? cube[axis] : (struct point){axis == AXIS_X, axis == AXIS_Y};
@@ -194,12 +161,13 @@ struct margins {
 
 static void wrap_labels(struct panel_layout *panel, struct arena *arena, bool has_x_label)
 {
-    for (size_t axis = has_x_label ? 0 : 1; axis < panel_axis_count(panel->panel); axis++) {
+    for (size_t axis = has_x_label ? 0 : 1; axis < panel_scale_count(panel->panel); axis++) {
         const char *label = panel_axis(panel->panel, axis)->label;
         const char *note = panel->scales[axis].note;
         if (panel->panel->is_3d && note)
             label = arena_printf(arena, "%s [%s]", label ? label : "", note);
-        const double length = hypot(panel->edges[axis].x, panel->edges[axis].y);
+        const struct point edge = panel->edges[panel->panel->map && axis == AXIS_Z ? AXIS_Y : axis];
+        const double length = hypot(edge.x, edge.y);
         panel->labels[axis] = phrase_wrap(arena, label, length + 2 * HEADROOM);
     }
 }
@@ -226,6 +194,11 @@ static struct margins flat_margins(struct panel_layout *panel)
         .top = HEADROOM + (panel->scales[AXIS_Y].note ? LINE_HEIGHT : 0),
         .bottom = NUMBER_DEPTH + lines_height(label),
     };
+    if (panel->panel->map) {
+        margins.right = BAR_GAP + BAR_WIDTH + side_margin(panel, AXIS_Z);
+        if (panel->scales[AXIS_Z].note)
+            margins.top = HEADROOM + LINE_HEIGHT;
+    }
     if (x->note) {
         const double beside = (panel->box.width - phrase_width(label->items[0])) / 2;
         if (label->count != 1 || phrase_width(x->note) + FONT_SIZE > beside)
@@ -279,7 +252,9 @@ static double natural_height(const struct grid *grid, const struct panel_layout 
         const double shape = wanted_span(panel, AXIS_Y) / wanted_span(panel, AXIS_X);
         return fmin(width * fmin(fmax(shape, 0.4), 1.1), tallest);
     }
-    if (panel->panel->is_phase_plane)
+    if (panel->panel->map && grid->rows == 1)
+        return fmin(width, tallest);
+    if (panel->panel->is_phase_plane || panel->panel->map)
         return fmin((grid->rows > 1 ? 0.72 : 0.85) * width, tallest);
     const double shape = grid->rows == 1 ? 0.64 : grid->rows == 2 ? 0.5 : 0.38;
     return shape * fmin(width, grid->rows > 1 ? 210 : 270);
@@ -316,9 +291,9 @@ static double arrange_header(struct layout *layout, struct arena *arena, const s
         const double start = (double)(i - first) * grid->cell_width;
         panel->corner.x = start;
         if (first == 0 || !legend_repeats(panel->panel, layout->panels[i - 1].panel))
-            panel->legend = legend_arrange(
-                arena, panel->panel, start + PAGE_EDGE + (is_lettered ? LETTER_WIDTH : 0),
-                start + grid->left, start + grid->cell_width - PAGE_EDGE - 1);
+            panel->legend =
+                legend_arrange(arena, panel, start + PAGE_EDGE + (is_lettered ? LETTER_WIDTH : 0),
+                               start + grid->left, start + grid->cell_width - PAGE_EDGE - 1);
         height = fmax(height, panel->legend.height);
     }
     return height;
@@ -426,11 +401,8 @@ kutta_status layout_figure(struct layout *layout, struct arena *arena, const str
     if (!layout->panels)
         return fail_memory(err);
     layout->title = layout_title(layout, arena, figure->title);
-    for (size_t i = 0; i < figure->panel_count; i++) {
-        layout->panels[i].panel = &figure->panels[i];
-        for (size_t axis = 0; axis < panel_axis_count(&figure->panels[i]); axis++)
-            layout->panels[i].data[axis] = panel_extent(&figure->panels[i], axis);
-    }
+    for (size_t i = 0; i < figure->panel_count; i++)
+        panel_measure(&layout->panels[i], arena, &figure->panels[i]);
     const size_t columns = figure->is_side_by_side ? figure->panel_count : 1;
     struct grid grid = {.columns = columns,
                         .rows = figure->panel_count / columns,

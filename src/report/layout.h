@@ -3,7 +3,7 @@
 #define KUTTA_REPORT_LAYOUT_H
 
 #include "base/error.h"
-#include "report/scale.h"
+#include "report/heat_map.h"
 #include "report/typeset.h"
 
 #define POINTS_PER_MM (72 / 25.4)
@@ -13,6 +13,8 @@
 #define NUMBER_DEPTH 15.5  /* from the x axis to below its numbers */
 #define SAMPLE_LENGTH 21.0 /* of a line in a legend */
 #define SAMPLE_GAP 4.0
+#define BAR_GAP 7.0 /* from a heat map to its colour bar */
+#define BAR_WIDTH 8.0
 #define HEAD_REACH 2.3 /* from the middle of an arrowhead on a line to its tip */
 
 struct point {
@@ -24,7 +26,8 @@ struct box {
 };
 
 struct legend_entry {
-    const struct curve *curve; /* NULL for the shade */
+    const struct curve *curve; /* NULL for a swatch */
+    unsigned swatch;           /* its colour */
     struct lines text;
     double sample_length;
     struct point at; /* the left end of the sample, from the legend's upper left corner */
@@ -45,6 +48,8 @@ struct panel_layout {
     struct scale scales[AXIS_COUNT];
     struct lines labels[AXIS_COUNT];
     struct legend legend;
+    struct cells cells[2]; /* of a heat map, along x and y */
+    const char *blank_legend;
     struct point corner; /* upper left of all that belongs to the panel */
     struct box box;      /* where the curves are */
     double label_left;   /* of the upright axis's label */
@@ -71,13 +76,24 @@ struct lines layout_title(const struct layout *layout, struct arena *arena, cons
 /* The least and greatest values that a panel's curves show along an axis; from > to if none. */
 struct interval panel_extent(const struct panel *panel, size_t axis);
 
+/* Starts a panel's layout with what does not depend on the page. */
+void panel_measure(struct panel_layout *out, struct arena *arena, const struct panel *panel);
+
 static inline size_t panel_axis_count(const struct panel *panel)
 {
     return panel->is_3d ? 3 : 2;
 }
 
+/* With the colour bar. */
+static inline size_t panel_scale_count(const struct panel *panel)
+{
+    return panel->is_3d || panel->map ? 3 : 2;
+}
+
 const struct axis *panel_axis(const struct panel *panel, size_t axis);
 struct series curve_series(const struct curve *curve, size_t axis);
+
+struct box layout_bar(const struct panel_layout *panel);
 
 struct point layout_project(const struct panel_layout *panel, const double fractions[AXIS_COUNT]);
 

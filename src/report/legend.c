@@ -1,5 +1,7 @@
 #include "report/legend.h"
 
+#include "report/colour.h"
+
 #include <math.h>
 
 #define ENTRY_GAP 9.0
@@ -11,7 +13,8 @@ static bool is_listed(const struct curve *curve, const struct curve *others, siz
 {
     for (size_t i = 0; i < count; i++)
         if (others[i].style == curve->style && others[i].kind == curve->kind &&
-            others[i].marker == curve->marker && phrase_equal(others[i].legend, curve->legend))
+            others[i].dashes == curve->dashes && others[i].marker == curve->marker &&
+            phrase_equal(others[i].legend, curve->legend))
             return true;
     return false;
 }
@@ -22,7 +25,7 @@ bool legend_repeats(const struct panel *panel, const struct panel *above)
         if (panel->curves[i].legend &&
             !is_listed(&panel->curves[i], above->curves, above->curve_count))
             return false;
-    return phrase_equal(panel->legend_title, above->legend_title) &&
+    return !panel->map && phrase_equal(panel->legend_title, above->legend_title) &&
            (!panel->shade_legend || phrase_equal(panel->shade_legend, above->shade_legend));
 }
 
@@ -43,9 +46,9 @@ static double sample_length(const struct curve *curve)
 static void add_entry(struct legend *legend, struct arena *arena, const struct curve *curve,
                       const char *text, double width)
 {
-
     legend->entries[legend->count++] = (struct legend_entry){
         .curve = curve,
+        .swatch = SHADE_COLOUR,
         .text = phrase_wrap(arena, text, width - SAMPLE_LENGTH - SAMPLE_GAP),
     };
 }
@@ -94,13 +97,14 @@ static void set_rows(struct legend *legend, size_t columns)
     }
 }
 
-struct legend legend_arrange(struct arena *arena, const struct panel *panel, double leftmost,
-                             double left, double right)
+struct legend legend_arrange(struct arena *arena, const struct panel_layout *layout,
+                             double leftmost, double left, double right)
 {
+    const struct panel *panel = layout->panel;
     const double width = right - leftmost;
     struct legend legend = {
         .title = phrase_wrap(arena, panel->legend_title, width),
-        .entries = ARENA_NEW(arena, struct legend_entry, panel->curve_count + 1),
+        .entries = ARENA_NEW(arena, struct legend_entry, panel->curve_count + 2),
     };
     if (!legend.entries)
         return legend;
@@ -109,6 +113,10 @@ struct legend legend_arrange(struct arena *arena, const struct panel *panel, dou
             add_entry(&legend, arena, &panel->curves[i], panel->curves[i].legend, width);
     if (panel->shade_legend && panel->shade.from != panel->shade.to)
         add_entry(&legend, arena, NULL, panel->shade_legend, width);
+    if (layout->blank_legend) {
+        add_entry(&legend, arena, NULL, layout->blank_legend, width);
+        legend.entries[legend.count - 1].swatch = MAP_BLANK_COLOUR;
+    }
 
     const double title_width = lines_width(&legend.title);
     double start = legend.title.count ? title_width + TITLE_GAP : 0;

@@ -6,8 +6,8 @@
 
 /* Fits the legend between `leftmost` and `right`, and starts it at `left` if that costs no row.
  * Curves that share a text and a look share an entry. */
-struct legend legend_arrange(struct arena *arena, const struct panel *panel, double leftmost,
-                             double left, double right);
+struct legend legend_arrange(struct arena *arena, const struct panel_layout *layout,
+                             double leftmost, double left, double right);
 
 /* Whether every entry of `panel` is among those of `above`. */
 bool legend_repeats(const struct panel *panel, const struct panel *above);

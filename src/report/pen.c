@@ -41,6 +41,15 @@ void pen_quote_file(struct text *out, const char *name)
     quote_text(out, &path);
 }
 
+void pen_print(struct text *out, const char *phrase)
+{
+    if (!phrase || !*phrase)
+        return;
+    text_add(out, "print ");
+    pen_quote_plain(out, phrase);
+    text_add_char(out, '\n');
+}
+
 static void add_place(const struct pen *pen, struct point at)
 {
     text_printf(pen->out, "screen %.5f,%.5f", at.x / pen->width, at.y / pen->height);
@@ -170,6 +179,18 @@ static struct colour tinted(const char *colour, const struct curve *curve)
     return tint;
 }
 
+unsigned pen_colour(const struct curve *curve)
+{
+    return (unsigned)strtoul(tinted(style_at(curve->style).colour, curve).chars + 1, NULL, 16);
+}
+
+static struct style style_of(const struct curve *curve)
+{
+    struct style style = style_at(curve->dashes ? curve->dashes - 1 : curve->style);
+    style.colour = style_at(curve->style).colour;
+    return style;
+}
+
 bool curve_has_line(const struct curve *curve)
 {
     return curve->kind == CURVE_LINE || curve->kind == CURVE_MARKED_LINE ||
@@ -184,7 +205,7 @@ bool curve_has_markers(const struct curve *curve)
 void pen_line_style(struct text *out, const struct curve *curve, double weight)
 {
     const struct style style =
-        curve->kind == CURVE_LINKAGE ? (struct style){"#a0a0a0", {0}, 1.7} : style_at(curve->style);
+        curve->kind == CURVE_LINKAGE ? (struct style){"#a0a0a0", {0}, 1.7} : style_of(curve);
     text_printf(out, "lc rgb '%s' lw %.3g", tinted(style.colour, curve).chars,
                 (curve->weight > 0 ? curve->weight : weight) * style.width);
     for (size_t i = 0; i < COUNT_OF(style.dashes) && style.dashes[i] > 0; i++)
@@ -214,7 +235,7 @@ static struct shape shape_of(const struct curve *curve)
     if (curve->kind == CURVE_LINKAGE)
         return (struct shape){shapes[DISC].type, 0.52};
     struct shape shape = shapes[curve->style % COUNT_OF(shapes)];
-    shape.type -= (int)(curve->style / COUNT_OF(shapes) % 2);
+    shape.type -= (int)((curve->dashes ? curve->dashes - 1 : curve->style / COUNT_OF(shapes)) % 2);
     if (curve->kind == CURVE_DOTS)
         shape.size *= curve->count > 2000 ? 0.14 : 0.3;
     return shape;
@@ -237,15 +258,18 @@ void pen_backing_style(struct text *out, const struct curve *curve, double scale
                 scale * shape.size);
 }
 
-void pen_sample(const struct pen *pen, struct point at, double length, const struct curve *curve)
+void pen_sample(const struct pen *pen, struct point at, const struct legend_entry *entry)
 {
+    const struct curve *curve = entry->curve;
+    const double length = entry->sample_length;
     const struct point end = {at.x + length, at.y};
     if (!curve) {
         text_add(pen->out, "set object rectangle from ");
         add_place(pen, (struct point){end.x - 9, at.y - 3.5});
         text_add(pen->out, " to ");
         add_place(pen, (struct point){end.x, at.y + 3.5});
-        text_add(pen->out, " fc rgb '#ededed' fs solid 1 border lc rgb '#b0b0b0' lw 0.35 noclip\n");
+        text_printf(pen->out, " fc rgb '#%06x' fs solid 1 border lc rgb '#b0b0b0' lw 0.35 noclip\n",
+                    entry->swatch);
         return;
     }
     if (curve->kind == CURVE_ARROWS) {

@@ -34,6 +34,9 @@ void pen_quote(struct text *out, const char *string);
 void pen_quote_plain(struct text *out, const char *phrase);
 void pen_quote_file(struct text *out, const char *name);
 
+/* Adds a command that prints the phrase, unless it is NULL or empty. */
+void pen_print(struct text *out, const char *phrase);
+
 /* `at` is on the middle line of the text. Further lines follow below, as the reader sees it. */
 void pen_text(const struct pen *pen, struct point at, const char *phrase, struct lettering how);
 void pen_lines(const struct pen *pen, struct point at, const struct lines *lines,
@@ -54,7 +57,10 @@ void pen_backing_style(struct text *out, const struct curve *curve, double scale
 bool curve_has_line(const struct curve *curve);
 bool curve_has_markers(const struct curve *curve);
 
-/* The curve's line and marker, or for NULL the shade, from `at` rightwards. */
-void pen_sample(const struct pen *pen, struct point at, double length, const struct curve *curve);
+/* As 0xRRGGBB. */
+unsigned pen_colour(const struct curve *curve);
+
+/* The entry's line and marker, or its swatch, from `at` rightwards. */
+void pen_sample(const struct pen *pen, struct point at, const struct legend_entry *entry);
 
 #endif

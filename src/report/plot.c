@@ -99,6 +99,28 @@ kutta_status plot_check_paths(const char *const *paths, size_t count,
     return status;
 }
 
+static void widen(struct interval *extent, struct series series, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        *extent = (struct interval){fmin(extent->from, series_at(series, i)),
+                                    fmax(extent->to, series_at(series, i))};
+}
+
+/* Of all the values, whether they can be shown or not. */
+static struct interval whole_extent(const struct panel *panel, size_t axis)
+{
+    const struct heat_map *map = panel->map;
+    struct interval extent = {INFINITY, -INFINITY};
+    for (size_t k = 0; axis < panel_axis_count(panel) && k < panel->curve_count; k++)
+        widen(&extent, curve_series(&panel->curves[k], axis), panel->curves[k].count);
+    if (map && axis == AXIS_Z)
+        widen(&extent, map->values, map->x_count * map->y_count);
+    else if (map)
+        widen(&extent, axis == AXIS_X ? map->x : map->y,
+              axis == AXIS_X ? map->x_count : map->y_count);
+    return extent;
+}
+
 static kutta_status check_log_axis(const struct panel *panel, size_t axis, struct notes *notes,
                                    kutta_error *err)
 {
@@ -110,13 +132,8 @@ static kutta_status check_log_axis(const struct panel *panel, size_t axis, struc
         return fail_input(err, "the %c axis is logarithmic, so its range must be positive", name);
     if (has_range && range.from > 0)
         return KUTTA_OK;
-    double least = INFINITY, greatest = -INFINITY;
-    for (size_t k = 0; k < panel->curve_count; k++)
-        for (size_t i = 0; i < panel->curves[k].count; i++) {
-            const double value = series_at(curve_series(&panel->curves[k], axis), i);
-            least = fmin(least, value);
-            greatest = fmax(greatest, value);
-        }
+    const struct interval data = whole_extent(panel, axis);
+    const double least = data.from, greatest = data.to;
     struct text label = {0};
     phrase_plain(&label, spec->label ? spec->label : "the data");
     kutta_status status = KUTTA_OK;
@@ -137,12 +154,9 @@ static kutta_status check_log_axis(const struct panel *panel, size_t axis, struc
 static void check_range(const struct panel *panel, size_t axis, struct notes *notes)
 {
     const struct interval range = panel_axis(panel, axis)->range;
-    struct interval data = {INFINITY, -INFINITY};
-    for (size_t k = 0; range.from != range.to && k < panel->curve_count; k++)
-        for (size_t i = 0; i < panel->curves[k].count; i++) {
-            const double value = series_at(curve_series(&panel->curves[k], axis), i);
-            data = (struct interval){fmin(data.from, value), fmax(data.to, value)};
-        }
+    if (range.from == range.to)
+        return;
+    const struct interval data = whole_extent(panel, axis);
     const bool is_reversed = range.from > range.to;
     const double low = is_reversed ? range.to : range.from;
     const double high = is_reversed ? range.from : range.to;
@@ -156,7 +170,7 @@ static kutta_status check_axes(const struct figure *figure, struct notes *notes,
     kutta_status status = KUTTA_OK;
     for (const struct panel *panel = figure->panels; panel < figure->panels + figure->panel_count;
          panel++)
-        for (size_t axis = 0; status == KUTTA_OK && axis < panel_axis_count(panel); axis++) {
+        for (size_t axis = 0; status == KUTTA_OK && axis < panel_scale_count(panel); axis++) {
             if (panel_axis(panel, axis)->is_log)
                 status = check_log_axis(panel, axis, notes, err);
             if (status == KUTTA_OK)
@@ -187,6 +201,20 @@ static void add_curve_rows(struct table_writer *writer, const struct figure *fig
     }
 }
 
+/* A map is curve 0 of its panel. */
+static void add_map_rows(struct table_writer *writer, const struct heat_map *map, size_t panel)
+{
+    double numbers[COLUMN_LIMIT] = {[PANEL] = (double)panel + 1};
+    const char *const texts[COLUMN_LIMIT] = {[LEGEND] = "", [DX] = "", [DY] = ""};
+    for (size_t i = 0; map && i < map->x_count; i++)
+        for (size_t j = 0; j < map->y_count; j++) {
+            numbers[X] = series_at(map->x, i);
+            numbers[Y] = series_at(map->y, j);
+            numbers[Z] = heat_map_at(map, i, j);
+            table_writer_row(writer, numbers, texts);
+        }
+}
+
 /* A row for each point, as it was given. */
 static void write_points(struct text *out, const struct figure *figure)
 {
@@ -195,16 +223,18 @@ static void write_points(struct text *out, const struct figure *figure)
         {.name = "y"},     {.name = "z"},     {.name = "dx"},     {.name = "dy"}};
     bool has_z = false, has_arrows = false;
     for (size_t p = 0; p < figure->panel_count; p++) {
-        has_z |= figure->panels[p].is_3d;
+        has_z |= panel_scale_count(&figure->panels[p]) > AXIS_Z;
         for (size_t k = 0; k < figure->panels[p].curve_count; k++)
             has_arrows |= curve_has_directions(&figure->panels[p].curves[k]);
     }
     const size_t count = has_arrows ? COLUMN_LIMIT : has_z ? DX : Z;
     struct table_writer writer;
     table_writer_open(&writer, out, columns, count, (struct table_style){.format = TABLE_CSV});
-    for (size_t p = 0; p < figure->panel_count; p++)
+    for (size_t p = 0; p < figure->panel_count; p++) {
+        add_map_rows(&writer, figure->panels[p].map, p);
         for (size_t k = 0; k < figure->panels[p].curve_count; k++)
             add_curve_rows(&writer, figure, p, k, count);
+    }
     table_writer_close(&writer, NULL);
 }
 

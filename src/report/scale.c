@@ -246,7 +246,9 @@ static void fit_log(struct scale *scale, struct arena *arena, const struct scale
 
 void scale_fit(struct scale *scale, struct arena *arena, const struct scale_request *request)
 {
-    const struct ends ends = find_ends(request);
+    struct ends ends = find_ends(request);
+    ends.is_low_fixed |= request->is_exact;
+    ends.is_high_fixed |= request->is_exact;
     /* Over so short a range a logarithm is a straight line, and an offset may be needed. */
     *scale = (struct scale){.unit = 1, .is_log = request->is_log && ends.high / ends.low > 1.001};
     if (scale->is_log && ends.high / ends.low > 5)

@@ -30,6 +30,7 @@ struct scale_request {
     bool is_log;
     bool is_horizontal; /* the numbers stand side by side */
     bool is_tight;      /* the data may touch the ends, as time does */
+    bool is_exact;      /* they must, as a heat map does */
 };
 
 void scale_fit(struct scale *scale, struct arena *arena, const struct scale_request *request);

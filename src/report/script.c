@@ -2,6 +2,7 @@
 
 #include "report/axes.h"
 #include "report/outline.h"
+#include "report/raster.h"
 
 #include <math.h>
 
@@ -118,6 +119,30 @@ static void add_curve(struct plotter *plotter, const struct pen *pen,
     }
 }
 
+static void add_image(struct plotter *plotter, const struct pen *pen, struct box box,
+                      struct raster *raster)
+{
+    axes_set_margins(pen, box);
+    raster_plot(raster, plotter->data, ++plotter->block_count, pen->out);
+    raster_free(raster);
+}
+
+/* Images are opaque, so they come before all else. */
+static void add_images(struct plotter *plotter, const struct pen *pen,
+                       const struct panel_layout *panel)
+{
+    struct raster raster;
+    if (panel->panel->map) {
+        raster_of_map(&raster, panel);
+        add_image(plotter, pen, panel->box, &raster);
+        raster_of_bar(&raster, panel);
+        add_image(plotter, pen, layout_bar(panel), &raster);
+    } else if (panel_has_cloud(panel->panel)) {
+        raster_of_cloud(&raster, panel);
+        add_image(plotter, pen, panel->box, &raster);
+    }
+}
+
 /* ---- Pages */
 
 static void draw_legend(const struct pen *pen, const struct panel_layout *panel)
@@ -128,7 +153,7 @@ static void draw_legend(const struct pen *pen, const struct panel_layout *panel)
     for (size_t i = 0; i < legend->count; i++) {
         const struct legend_entry *entry = &legend->entries[i];
         struct point at = {legend->left + entry->at.x, panel->corner.y + entry->at.y};
-        pen_sample(pen, at, entry->sample_length, entry->curve);
+        pen_sample(pen, at, entry);
         at.x += entry->sample_length + SAMPLE_GAP;
         pen_lines(pen, at, &entry->text, (struct lettering){0});
     }
@@ -153,6 +178,8 @@ static void draw_page(struct text *data, struct text *commands, const struct lay
     const struct pen pen = {commands, layout->width, layout->height, marker_scale, is_latex};
     struct plotter plotter = {.data = data};
     text_add(commands, "set multiplot\n");
+    for (size_t i = 0; i < layout->panel_count; i++)
+        add_images(&plotter, &pen, &layout->panels[i]);
     pen_lines(&pen, (struct point){PAGE_EDGE, layout->height - PAGE_EDGE - LINE_HEIGHT / 2},
               &layout->title, (struct lettering){.is_bold = true});
     for (size_t i = 0; i < layout->panel_count; i++) {
@@ -162,8 +189,10 @@ static void draw_page(struct text *data, struct text *commands, const struct lay
         draw_legend(&pen, panel);
         axes_draw(&pen, panel);
         plotter.line_weight = line_weight(&plotter.outline, panel);
+        const bool has_cloud = panel_has_cloud(panel->panel);
         for (size_t k = 0; k < panel->panel->curve_count; k++)
-            add_curve(&plotter, &pen, panel, &panel->panel->curves[k]);
+            if (!has_cloud || panel->panel->curves[k].kind != CURVE_DOTS)
+                add_curve(&plotter, &pen, panel, &panel->panel->curves[k]);
         end_plot(commands, &plotter);
         text_add(commands, "unset label; unset arrow; unset object\n");
     }
@@ -280,15 +309,6 @@ static const char *character_label(struct arena *arena, const struct panel_layou
                         scale->note ? scale->note : "");
 }
 
-static void print_line(struct text *out, const char *phrase)
-{
-    if (!phrase || !*phrase)
-        return;
-    text_add(out, "print ");
-    pen_quote_plain(out, phrase);
-    text_add_char(out, '\n');
-}
-
 static void set_character_frame(struct text *out, struct arena *arena,
                                 const struct panel_layout *panel)
 {
@@ -296,7 +316,7 @@ static void set_character_frame(struct text *out, struct arena *arena,
         {{0, 0, 0}, {1, 0, 0}}, {{1, 0, 0}, {1, 1, 0}}, {{0, 0, 0}, {0, 0, 1}}};
     static const char *const ways[] = {"left", "right", "up"};
     if (!panel->panel->is_3d) {
-        print_line(out, character_label(arena, panel, AXIS_Y));
+        pen_print(out, character_label(arena, panel, AXIS_Y));
         text_add(out, "set border 3\nset xlabel ");
         pen_quote_plain(out, character_label(arena, panel, AXIS_X));
         text_add_char(out, '\n');
@@ -308,8 +328,8 @@ static void set_character_frame(struct text *out, struct arena *arena,
     for (size_t axis = 0; axis < AXIS_COUNT; axis++) {
         const struct point from = layout_project(panel, ends[axis][0]);
         const struct point to = layout_project(panel, ends[axis][1]);
-        print_line(out,
-                   arena_printf(arena, "%s: %s", ways[axis], character_label(arena, panel, axis)));
+        pen_print(out,
+                  arena_printf(arena, "%s: %s", ways[axis], character_label(arena, panel, axis)));
         text_printf(out, "set arrow from %.2f,%.2f to %.2f,%.2f nohead\n", from.x, from.y, to.x,
                     to.y);
     }
@@ -335,6 +355,21 @@ static void add_character_curve(struct plotter *plotter, struct text *legend,
         text_printf(legend, "  %c %s ", glyph, curve->legend);
 }
 
+static void print_map(struct text *out, struct arena *arena, const struct panel_layout *panel,
+                      int columns)
+{
+    const struct scale *colours = &panel->scales[AXIS_Z];
+    const char *blank = panel->blank_legend;
+    pen_print(out, arena_printf(arena, "%s  %.4g %s %.4g%s%s%s",
+                                character_label(arena, panel, AXIS_Z), colours->from, RASTER_RAMP,
+                                colours->to, colours->is_log ? " (logarithmic)" : "",
+                                blank ? "   ? " : "", blank ? blank : ""));
+    pen_print(out, character_label(arena, panel, AXIS_Y));
+    raster_print_map(out, panel, columns);
+    pen_print(out,
+              arena_printf(arena, "%*s%s", columns / 2, "", character_label(arena, panel, AXIS_X)));
+}
+
 kutta_status script_write_characters(struct text *out, const struct figure *figure, int columns,
                                      kutta_error *err)
 {
@@ -348,14 +383,18 @@ kutta_status script_write_characters(struct text *out, const struct figure *figu
     script_open(out);
     text_printf(out, "set print '-'\nset terminal dumb nofeed noenhanced size %d,%d\n", columns,
                 figure->panel_count > 1 ? 18 : 26);
-    print_line(out, figure->title);
+    pen_print(out, figure->title);
     for (size_t i = 0; status == KUTTA_OK && i < layout.panel_count; i++) {
         const struct panel_layout *panel = &layout.panels[i];
+        if (panel->panel->map) {
+            print_map(out, &arena, panel, columns);
+            continue;
+        }
         text_clear(&legend);
         text_add(&legend, panel->panel->legend_title ? panel->panel->legend_title : "");
         for (size_t k = 0; k < panel->panel->curve_count; k++)
             add_character_curve(&plotter, &legend, panel, &panel->panel->curves[k]);
-        print_line(out, text_string(&legend));
+        pen_print(out, text_string(&legend));
         axes_set_ranges(out, panel);
         set_character_frame(out, &arena, panel);
         end_plot(out, &plotter);
