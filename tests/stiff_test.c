@@ -22,7 +22,7 @@ static void check_solves(size_t n, bool is_complex, uint64_t *seed)
 {
     double a[2 * LARGEST * LARGEST] = {0}, x[2][LARGEST] = {{0}}, b[2][LARGEST] = {{0}};
     double spare[2 * LARGEST];
-    size_t order[LARGEST];
+    size_t order[LU_INDICES_PER_ROW * LARGEST];
     draw_matrix(n, a, seed);
     for (size_t j = 0; j < n; j++) {
         x[0][j] = random_between(seed, -1, 1);

@@ -52,6 +52,30 @@ FOR_ANY_SIZE bool choose_pivot(size_t n, double *a, size_t order[], size_t k, bo
     return largest > 0 && isfinite(largest);
 }
 
+/* A large matrix is often banded, so its solutions skip the zeros at both ends of each row. */
+FOR_ANY_SIZE void note_row_ends(size_t n, const double *a, size_t order[], bool is_complex)
+{
+    for (size_t i = 0; n > LARGEST_SMALL_SIZE && i < n; i++) {
+        size_t first = 0, last = n - 1;
+        while (first < i && magnitude(a + i * n + first, n, is_complex) == 0)
+            first++;
+        while (last > i && magnitude(a + i * n + last, n, is_complex) == 0)
+            last--;
+        order[n + i] = first;
+        order[2 * n + i] = last;
+    }
+}
+
+FOR_ANY_SIZE size_t first_column(size_t n, const size_t order[], size_t row)
+{
+    return n > LARGEST_SMALL_SIZE ? order[n + row] : 0;
+}
+
+FOR_ANY_SIZE size_t last_column(size_t n, const size_t order[], size_t row)
+{
+    return n > LARGEST_SMALL_SIZE ? order[2 * n + row] : n - 1;
+}
+
 /* The diagonal keeps the pivots' reciprocals. Jacobians are mostly zeros, which are passed over. */
 FOR_ANY_SIZE bool factor(size_t n, double *a, size_t order[])
 {
@@ -72,6 +96,7 @@ FOR_ANY_SIZE bool factor(size_t n, double *a, size_t order[])
                 row[j] -= multiple * pivot_row[j];
         }
     }
+    note_row_ends(n, a, order, false);
     return true;
 }
 
@@ -116,6 +141,7 @@ FOR_ANY_SIZE bool factor_complex(size_t n, double *a, size_t order[])
             }
         }
     }
+    note_row_ends(n, a, order, true);
     return true;
 }
 
@@ -127,7 +153,7 @@ FOR_ANY_SIZE void solve(size_t n, const double *a, const size_t order[], double 
     for (size_t i = 0; i < n; i++) {
         double sum = b[order[i]];
         UNROLLED
-        for (size_t j = 0; j < i; j++)
+        for (size_t j = first_column(n, order, i); j < i; j++)
             sum -= a[i * n + j] * x[j];
         x[i] = sum;
     }
@@ -136,7 +162,7 @@ FOR_ANY_SIZE void solve(size_t n, const double *a, const size_t order[], double 
         const size_t i = n - 1 - done;
         double sum = x[i];
         UNROLLED
-        for (size_t j = n - 1; j > i; j--)
+        for (size_t j = last_column(n, order, i); j > i; j--)
             sum -= a[i * n + j] * x[j];
         b[i] = x[i] = sum * a[i * n + i];
     }
@@ -157,7 +183,7 @@ FOR_ANY_SIZE void solve_complex(size_t n, const double *a, const size_t order[],
     for (size_t i = 0; i < n; i++) {
         struct pair sum = {real[order[i]], imaginary[order[i]]};
         UNROLLED
-        for (size_t j = 0; j < i; j++)
+        for (size_t j = first_column(n, order, i); j < i; j++)
             subtract_product(&sum, a + i * n + j, n, x + 2 * j);
         x[2 * i] = sum.real;
         x[2 * i + 1] = sum.imaginary;
@@ -167,7 +193,7 @@ FOR_ANY_SIZE void solve_complex(size_t n, const double *a, const size_t order[],
         const size_t i = n - 1 - done;
         struct pair sum = {x[2 * i], x[2 * i + 1]};
         UNROLLED
-        for (size_t j = n - 1; j > i; j--)
+        for (size_t j = last_column(n, order, i); j > i; j--)
             subtract_product(&sum, a + i * n + j, n, x + 2 * j);
         sum = times(a + i * n + i, n, sum);
         real[i] = x[2 * i] = sum.real;

@@ -7,8 +7,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+enum { LU_INDICES_PER_ROW = 3 };
+
 /* A matrix is row-major, and a complex one is its real part followed by its imaginary part. The
- * factors replace it, and `order` gets n row numbers. Factoring is false if it is singular. */
+ * factors replace it, and `order` gets LU_INDICES_PER_ROW n indices. Factoring is false if it is
+ * singular. */
 struct lu_routines {
     bool (*factor)(size_t n, double *matrix, size_t order[]);
     bool (*factor_complex)(size_t n, double *matrix, size_t order[]);

@@ -26,7 +26,7 @@ struct shifted *shifted_new(struct stepper *stepper, size_t real_count, size_t c
         .real_count = real_count,
         .lu = lu_routines_for(n),
         .dfdt = calloc(3 * n + matrices * n * n, sizeof(double)),
-        .orders = calloc(matrices * n, sizeof(size_t)),
+        .orders = calloc(matrices * n * LU_INDICES_PER_ROW, sizeof(size_t)),
     };
     if (!shifted->dfdt || !shifted->orders) {
         shifted_free(shifted);
@@ -70,7 +70,7 @@ void shifted_multiply(const struct shifted *shifted, const double x[], double ou
 
 static size_t *order_of(const struct shifted *shifted, size_t index)
 {
-    return shifted->orders + index * shifted->size;
+    return shifted->orders + index * shifted->size * LU_INDICES_PER_ROW;
 }
 
 static double *real_factors(const struct shifted *shifted, size_t which)
