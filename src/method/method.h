@@ -47,7 +47,7 @@ struct stepper_setup {
     bool is_adaptive;
 };
 
-/* A caller may read these members, and set `h`. */
+/* A caller may read these members, and set `h`; under auto, the tolerances too. */
 struct stepper {
     struct stepper_setup setup;
     size_t size;

@@ -103,6 +103,8 @@ static enum step_result step_part(struct stepper *whole, struct stepper *part, d
 {
     const struct work before = part->work;
     part->h = h;
+    part->setup.rtol = whole->setup.rtol;
+    part->setup.atol = whole->setup.atol;
     const enum step_result result = stepper_step(part, limit);
     whole->work.rejections += part->work.rejections - before.rejections;
     whole->work.evaluations += part->work.evaluations - before.evaluations;

@@ -12,6 +12,8 @@ enum {
     CHECKS_PER_SPAN = 500,
     /* The twin may take this many times the run's evaluations, and `free_work` besides. */
     COST_LIMIT = 200,
+    /* At this part of that, it may be chasing rounding, and its tolerances grow by this factor. */
+    EASING = 10,
 };
 
 static const double free_work = 5e7; /* evaluations times states */
@@ -41,8 +43,8 @@ struct twin {
     double span, checked;
     uint64_t checked_evaluations;
     bool is_too_costly, has_failed;
-    bool
-        is_prone_to_stiffness; /* the checked run: its step is fixed, and its method not for that */
+    bool is_prone_to_stiffness; /* the checked run, by its method and its fixed step */
+    bool may_ease;
     struct trust trust;
     kutta_error error; /* once it has failed */
 };
@@ -90,9 +92,15 @@ static bool watch_twin(void *context, struct stepper *stepper)
 {
     struct twin *twin = context;
     widen_ranges(twin, stepper->y);
-    twin->is_too_costly =
-        (double)stepper->work.evaluations >
-        COST_LIMIT * (double)twin->checked_evaluations + free_work / (double)stepper->size;
+    const double spent =
+        (double)stepper->work.evaluations /
+        (COST_LIMIT * (double)twin->checked_evaluations + free_work / (double)stepper->size);
+    if (twin->may_ease && spent * EASING > 1) {
+        twin->may_ease = false;
+        stepper->setup.rtol *= EASING;
+        stepper->setup.atol *= EASING;
+    }
+    twin->is_too_costly = spent > 1;
     return !twin->is_too_costly;
 }
 
@@ -195,6 +203,7 @@ static kutta_status prepare(struct twin *twin, struct run *run, const struct val
         .error = NAN, .until = NAN, .is_rough = checked.rtol > 0 && checked.rtol < rough_below};
     struct solve_options options = twin_options(checked, !given->method, values, run_end(run));
     options.times = given->times;
+    twin->may_ease = checked.rtol > 5 * EASING * options.rtol;
     const kutta_status status = run_open(twin->module, values, &options, &twin->run, err);
     if (status == KUTTA_OK) {
         run_watch(twin->run, watch_twin, twin);
