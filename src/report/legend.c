@@ -53,6 +53,16 @@ static void add_entry(struct legend *legend, struct arena *arena, const struct c
     };
 }
 
+static void add_curves(struct legend *legend, struct arena *arena, const struct panel *panel,
+                       bool are_faded, double width)
+{
+    for (size_t i = 0; i < panel->curve_count; i++) {
+        const struct curve *curve = &panel->curves[i];
+        if (curve->legend && curve->is_faded == are_faded && !is_listed(curve, panel->curves, i))
+            add_entry(legend, arena, curve, curve->legend, width);
+    }
+}
+
 /* Sets the entries across `columns` aligned columns from `start` on; returns where they end. */
 static double set_columns(struct legend *legend, size_t columns, double start)
 {
@@ -108,9 +118,8 @@ struct legend legend_arrange(struct arena *arena, const struct panel_layout *lay
     };
     if (!legend.entries)
         return legend;
-    for (size_t i = 0; i < panel->curve_count; i++)
-        if (panel->curves[i].legend && !is_listed(&panel->curves[i], panel->curves, i))
-            add_entry(&legend, arena, &panel->curves[i], panel->curves[i].legend, width);
+    add_curves(&legend, arena, panel, false, width);
+    add_curves(&legend, arena, panel, true, width);
     if (panel->shade_legend && panel->shade.from != panel->shade.to)
         add_entry(&legend, arena, NULL, panel->shade_legend, width);
     if (layout->blank_legend) {

@@ -142,7 +142,7 @@ static void shade_cloud(struct raster *raster, const float *ink)
     double log_sum = 0, inked = 0;
     for (size_t i = 0; i < count; i++)
         if (ink[i] > 0) {
-            log_sum += log1p(ink[i]);
+            log_sum += log1p((double)ink[i]);
             inked++;
         }
     const double typical = expm1(log_sum / fmax(inked, 1)), faintest = 0.3;
