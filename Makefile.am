@@ -30,6 +30,7 @@ libcore_la_SOURCES += \
 	src/base/text.c src/base/text.h
 
 libcore_la_SOURCES += \
+	src/module/events.h \
 	src/module/expansion.h \
 	src/module/module.c src/module/module.h \
 	src/module/phase.c src/module/phase.h \
@@ -58,7 +59,9 @@ libcore_la_SOURCES += \
 	src/model/constraint.c src/model/constraint.h \
 	src/model/draft.c src/model/draft.h \
 	src/model/eliminate.c src/model/eliminate.h \
+	src/model/events.c src/model/events.h \
 	src/model/exact.c src/model/explain.c \
+	src/model/frozen.c src/model/frozen.h \
 	src/model/isolate.c src/model/isolate.h \
 	src/model/lagrange.c src/model/lagrange.h \
 	src/model/model.c src/model/model.h \
@@ -87,6 +90,7 @@ libcore_la_SOURCES += \
 	src/read/cells.c src/read/cells.h \
 	src/read/declare.c \
 	src/read/describe.c \
+	src/read/events.c \
 	src/read/formula.c \
 	src/read/lexer.c src/read/lexer.h \
 	src/read/parse_expression.c \
@@ -104,7 +108,9 @@ libcore_la_SOURCES += \
 # Sorted by name, as `kutta models` lists them.
 MODELS = \
 	$(srcdir)/models/arenstorf.model \
+	$(srcdir)/models/bouncing_ball.model \
 	$(srcdir)/models/double_pendulum.model \
+	$(srcdir)/models/dry_friction.model \
 	$(srcdir)/models/four_bar.model \
 	$(srcdir)/models/hires.model \
 	$(srcdir)/models/kepler.model \
@@ -116,6 +122,7 @@ MODELS = \
 	$(srcdir)/models/pendulum.model \
 	$(srcdir)/models/pleiades.model \
 	$(srcdir)/models/robertson.model \
+	$(srcdir)/models/thermostat.model \
 	$(srcdir)/models/van_der_pol.model
 if HAVE_EXPAT
 MODELS += $(srcdir)/models/desk_arm.urdf $(srcdir)/models/pd_arm.model
@@ -147,6 +154,7 @@ libcore_la_SOURCES += \
 	src/eval/recurrence.c src/eval/recurrence.h \
 	src/eval/series.c src/eval/series.h \
 	src/eval/sha256.c src/eval/sha256.h \
+	src/eval/switched.c src/eval/switched.h \
 	src/eval/tape.c src/eval/tape.h \
 	src/kutta.c
 
@@ -210,10 +218,14 @@ libcore_la_SOURCES += \
 	src/solve/blocks.c src/solve/blocks.h \
 	src/solve/budget.c src/solve/budget.h \
 	src/solve/diagnose.c src/solve/diagnose.h \
+	src/solve/events.c src/solve/events.h \
 	src/solve/grid.c src/solve/grid.h \
+	src/solve/locate.c src/solve/locate.h \
+	src/solve/modes.c src/solve/modes.h \
 	src/solve/measure.h \
 	src/solve/member.c src/solve/member.h \
 	src/solve/options.c src/solve/options.h \
+	src/solve/periodic.c src/solve/periodic.h \
 	src/solve/pole.c src/solve/pole.h \
 	src/solve/reducer.c src/solve/reducer.h \
 	src/solve/registry.c src/solve/registry.h \
@@ -325,6 +337,7 @@ libcommands_la_SOURCES += \
 	src/job/curves.c src/job/curves.h \
 	src/job/destination.c src/job/destination.h \
 	src/job/figures.c src/job/figures.h \
+	src/job/firings.c src/job/firings.h \
 	src/job/gauging.c src/job/gauging.h \
 	src/job/job.h \
 	src/job/methods.c \

@@ -311,6 +311,9 @@ kutta_status kutta_solve_at(const kutta_model *model, const double times[], size
 kutta_status kutta_system_new(const kutta_model *model, gsl_odeiv2_system **out, kutta_error *err)
 {
     *out = NULL;
+    if (model->module->has_jumps)
+        return fail_input(err, "%s has events that change its state, which a GSL system cannot hold",
+                          model->module->name);
     struct evaluator *evaluator = malloc(sizeof *evaluator);
     if (!evaluator)
         return fail_memory(err);

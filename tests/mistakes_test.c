@@ -143,8 +143,6 @@ static void singular_mass_matrices(void)
 static void what_is_not_supported_is_refused_by_name(void)
 {
     static const struct mistake cases[] = {
-        {"when y < 0: stop", "1:1", "events"},
-        {"discrete n = 0", "1:1", "events"},
         {"constraint (x^2 + y^2) = 1", "1:13", "undefined name x"},
         {"data f = \"a.csv\", \"f\"", "1:1", "data tables"},
         {"guess u = x", "1:1", "boundary value"},

@@ -348,6 +348,8 @@ kutta_status linearize(const struct module *module, const struct values *values,
     if (module->model && module->model->constraints && module->model->constraints->is_moving)
         return fail_input(err, "the model cannot be linearized, since a constraint depends on %s",
                           module->time.name);
+    if (module->event_count)
+        notes_warn(notes, "the linearization leaves out the model's events");
     struct linearization *linear = calloc(1, sizeof *linear);
     if (!linear)
         return fail_memory(err);

@@ -62,6 +62,8 @@ const struct option options[] = {
      .help = "Skip the estimate of the global error, which takes a second, more accurate run."},
 
     {"-o", "PATH", OPTION_TEXT, TAKES_OUTPUT, MEMBER(output), .help = "Where the result goes."},
+    {"--events", "FILE", OPTION_TEXT, TAKES_EVENTS, MEMBER(events),
+     .help = "List each firing of a `when` as CSV: the time, its line, and the state before."},
     {"--format", NULL, OPTION_CHOICE, TAKES_FORMAT, MEMBER(format), CHOICES(formats),
      .help = "The form of the result. Without it, the extension of -o decides."},
     {"--columns", "A,B", OPTION_TEXT, TAKES_SHAPE, MEMBER(columns),

@@ -12,7 +12,7 @@ static const char *const planned_commands[] = {
     "sweep", "lyapunov", "section", "fit", "field",
 };
 static const char *const planned_options[] = {
-    "--no-check", "--events",
+    "--no-check",
 
     "--when",     "--measure", "--period", "--data", "--free", "--match",
 };

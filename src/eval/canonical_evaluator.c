@@ -212,3 +212,10 @@ bool canonical_bind(const struct canonical_kernels *kernels, const struct values
     phase->leave = leave;
     return true;
 }
+
+void canonical_rebind(const struct phase_space *phase, const double slots[])
+{
+    struct binding *binding = phase->canonical ? phase->canonical->system.params : NULL;
+    for (size_t part = 0; binding && part < PART_COUNT; part++)
+        kernel_run_rebind(&binding->runs[part], slots);
+}

@@ -20,4 +20,7 @@ void canonical_free(struct canonical_kernels *kernels);
 bool canonical_bind(const struct canonical_kernels *kernels, const struct values *values,
                     unsigned features, struct phase_space *phase);
 
+/* As kernel_run_rebind(). */
+void canonical_rebind(const struct phase_space *phase, const double slots[]);
+
 #endif

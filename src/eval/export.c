@@ -375,6 +375,8 @@ kutta_status export_c_module(struct text *out, struct model *model, const struct
 {
     if (model->constraints)
         return fail_input(err, "%s has constraints, which a C module cannot keep", model->name);
+    if (model->event_count)
+        return fail_input(err, "%s has events, which a C module cannot hold", model->name);
     struct exporter exporter = {.model = model, .values = values};
     struct jacobian jacobian;
     kutta_status status = jacobian_derive(&jacobian, model, err);

@@ -151,6 +151,12 @@ bool kernel_run_open(struct kernel_run *run, struct kernel *kernel, const double
     return true;
 }
 
+void kernel_run_rebind(struct kernel_run *run, const double slots[])
+{
+    if (run->kernel)
+        tape_evaluate_constants(&run->kernel->tape, slots, run->frame.registers);
+}
+
 void kernel_run_close(struct kernel_run *run)
 {
     if (run->calls)

@@ -30,6 +30,9 @@ struct kernel_run {
 bool kernel_run_open(struct kernel_run *run, struct kernel *kernel, const double slots[]);
 void kernel_run_close(struct kernel_run *run);
 
+/* Takes up new values. Accepts a zeroed run. */
+void kernel_run_rebind(struct kernel_run *run, const double slots[]);
+
 /* Evaluates the roots into `out`, which must not overlap the inputs. Set run->frame.rates first if
  * they use rates. This is a frame_function, for which run->native, once there, can stand in. */
 int kernel_evaluate(double t, const double y[], double out[], void *run);

@@ -5,9 +5,11 @@
 #include "eval/kernel.h"
 #include "eval/series.h"
 #include "model/canonical.h"
+#include "eval/switched.h"
 #include "model/check.h"
 #include "model/surface.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,12 +23,14 @@ struct derived {
     struct jacobian jacobian;
     struct series *series;
     struct canonical_kernels *canonical;
+    struct switched *switched;
 };
 
 struct model_module {
     struct module module;
     enum engine engine;
     struct derived *derived;
+    const struct model_module *parent; /* of a view, which shares its graph and so its lock */
 };
 
 struct binding {
@@ -35,6 +39,9 @@ struct binding {
     const struct model_module *owner;
     double *jacobian_values; /* NULL until the Jacobian is bound */
     struct surface *surface; /* NULL without constraints */
+    struct switched_run *switched;
+    const double *moded_slots;     /* of a view */
+    const gsl_odeiv2_system *live; /* the same */
     double slots[];
 };
 
@@ -52,7 +59,8 @@ static bool bind_jacobian(struct binding *binding)
     if (derive_features(binding->owner, MODULE_JACOBIAN, NULL) != KUTTA_OK)
         return false;
     struct kernel_run *run = &binding->runs[JACOBIAN];
-    if (run->kernel || kernel_run_open(run, derived->kernels[JACOBIAN], binding->slots))
+    if (run->kernel || kernel_run_open(run, derived->kernels[JACOBIAN],
+ binding->moded_slots ? binding->moded_slots : binding->slots))
         binding->jacobian_values = calloc(derived->jacobian.root_count, sizeof(double));
     return binding->jacobian_values != NULL;
 }
@@ -98,6 +106,7 @@ static void release_binding(void *params)
     struct binding *binding = params;
     for (size_t part = 0; part < PART_COUNT; part++)
         kernel_run_close(&binding->runs[part]);
+    switched_close(binding->switched);
     free(binding->jacobian_values);
     free(binding->surface);
     series_close(&binding->expansion);
@@ -143,7 +152,8 @@ static kutta_status derive_features(const struct model_module *self, unsigned fe
                                     kutta_error *err)
 {
     kutta_status status = KUTTA_OK;
-    pthread_mutex_lock(&self->derived->lock);
+    pthread_mutex_t *lock = &(self->parent ? self->parent : self)->derived->lock;
+    pthread_mutex_lock(lock);
     for (enum part part = RATES; status == KUTTA_OK && part < PART_COUNT; part++)
         if (is_wanted(part, features) && !self->derived->kernels[part])
             status = derive_part(self, part, err);
@@ -154,7 +164,7 @@ static kutta_status derive_features(const struct model_module *self, unsigned fe
     if (status == KUTTA_OK && (features & MODULE_CANONICAL))
         status = canonical_prepare(&self->derived->canonical, self->module.model, self->engine,
                                    features, err);
-    pthread_mutex_unlock(&self->derived->lock);
+    pthread_mutex_unlock(lock);
     return status;
 }
 
@@ -167,6 +177,7 @@ static struct binding *bind_values(const struct model_module *self, const struct
     if (!binding)
         return NULL;
     binding->owner = self;
+    binding->moded_slots = self->parent ? values->slots : NULL;
     memcpy(binding->slots, values->slots, count * sizeof(double));
     for (enum part part = RATES; part < PART_COUNT; part++) {
         if (is_wanted(part, features) &&
@@ -188,7 +199,7 @@ static struct binding *bind_values(const struct model_module *self, const struct
     return binding;
 }
 
-static kutta_status open_evaluator(const struct module *module, const struct values *values,
+static kutta_status open_plain(const struct module *module, const struct values *values,
                                    unsigned features, struct evaluator *evaluator, kutta_error *err)
 {
     const kutta_status status = derive_features(self_of(module), features, err);
@@ -216,6 +227,31 @@ static kutta_status open_evaluator(const struct module *module, const struct val
         return fail_memory(err);
     }
     return KUTTA_OK;
+}
+
+static kutta_status open_evaluator(const struct module *module, const struct values *values,
+                                   unsigned features, struct evaluator *evaluator, kutta_error *err)
+{
+    struct derived *derived = self_of(module)->derived;
+    kutta_status status = KUTTA_OK;
+    if (features & MODULE_EVENTS)
+        status = switched_prepare(&derived->switched, module, self_of(module)->engine,
+                                  &derived->lock, err);
+    if (status != KUTTA_OK)
+        return status;
+    if (!(features & MODULE_EVENTS) || !switched_is_needed(derived->switched))
+        return open_plain(module, values, features, evaluator, err);
+
+    const unsigned columns = MODULE_OUTPUTS | MODULE_INVARIANTS | MODULE_EXACT;
+    status = open_plain(module, values, features & columns, evaluator, err);
+    if (status != KUTTA_OK)
+        return status;
+    struct binding *binding = evaluator->system.params;
+    status = switched_open(derived->switched, values, features & ~(columns | MODULE_EVENTS),
+                           evaluator, &binding->switched, err);
+    if (status != KUTTA_OK)
+        evaluator_close(evaluator);
+    return status;
 }
 
 static kutta_status resolve(const struct module *module, struct values *values, kutta_error *err)
@@ -260,6 +296,7 @@ static void keep_engine(const struct module *module)
     if (derived->series)
         series_keep_engine(derived->series);
     canonical_keep_engine(derived->canonical);
+    switched_keep_engine(derived->switched);
     pthread_mutex_unlock(&derived->lock);
 }
 
@@ -271,9 +308,11 @@ static void destroy(struct module *module)
     jacobian_free(&derived->jacobian);
     series_free(derived->series);
     canonical_free(derived->canonical);
+    switched_free(derived->switched);
     pthread_mutex_destroy(&derived->lock);
     free(derived);
-    model_free(module->model);
+    if (!self_of(module)->parent)
+        model_free(module->model);
     free(module);
 }
 
@@ -309,25 +348,36 @@ static struct module describe(struct model *model)
         .rate_state = model->rate_state,
         .velocities = canonical_velocities(model),
         .momentum_count = model->is_hamiltonian ? model->coordinate_count : 0,
+        .event_count = model->event_count,
+        .has_jumps = model_has_jumps(model),
         .input_count = model->input_count,
         .inputs = model->inputs,
         .model = model,
     };
 }
 
-kutta_status module_from_model(struct model *model, enum engine engine, struct module **out,
-                               kutta_error *err)
+static struct model_module *new_module(struct model *model, enum engine engine)
 {
-    *out = NULL;
     struct model_module *self = malloc(sizeof *self);
     struct derived *derived = calloc(1, sizeof *derived);
     if (!self || !derived || pthread_mutex_init(&derived->lock, NULL) != 0) {
         free(self);
         free(derived);
+        return NULL;
+    }
+    *self = (struct model_module){.module = describe(model), .engine = engine, .derived = derived};
+    return self;
+}
+
+kutta_status module_from_model(struct model *model, enum engine engine, struct module **out,
+                               kutta_error *err)
+{
+    *out = NULL;
+    struct model_module *self = new_module(model, engine);
+    if (!self) {
         model_free(model);
         return fail_memory(err);
     }
-    *self = (struct model_module){.module = describe(model), .engine = engine, .derived = derived};
     /* A missing compiler is reported now, and not as the failure of each run. */
     const kutta_status status = engine == ENGINE_NATIVE ? derive_features(self, 0, err) : KUTTA_OK;
     if (status == KUTTA_OK)
@@ -335,4 +385,40 @@ kutta_status module_from_model(struct model *model, enum engine engine, struct m
     else
         destroy(&self->module);
     return status;
+}
+
+kutta_status module_from_view(const struct module *parent, struct model *view, struct module **out,
+                              kutta_error *err)
+{
+    struct model_module *self = new_module(view, self_of(parent)->engine);
+    if (!self)
+        return fail_memory(err);
+    self->parent = self_of(parent);
+    *out = &self->module;
+    return KUTTA_OK;
+}
+
+void view_follow_modes(const struct evaluator *evaluator)
+{
+    struct binding *binding = evaluator->system.params;
+    for (size_t part = 0; part < PART_COUNT; part++)
+        kernel_run_rebind(&binding->runs[part], binding->moded_slots);
+    series_rebind(&binding->expansion, binding->moded_slots);
+    canonical_rebind(&evaluator->phase, binding->moded_slots);
+}
+
+static int evaluate_or_fall_back(double t, const double y[], double dydt[], void *params)
+{
+    const gsl_odeiv2_system *live = ((const struct binding *)params)->live;
+    kernel_evaluate(t, y, dydt, params);
+    for (size_t i = 0; i < live->dimension; i++)
+        if (!isfinite(dydt[i]))
+            return live->function(t, y, dydt, live->params);
+    return GSL_SUCCESS;
+}
+
+void view_fall_back_on(struct evaluator *evaluator, const gsl_odeiv2_system *live)
+{
+    ((struct binding *)evaluator->system.params)->live = live;
+    evaluator->system.function = evaluate_or_fall_back;
 }

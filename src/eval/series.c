@@ -172,6 +172,15 @@ bool series_open(struct expansion *expansion, struct series *series, const doubl
     return true;
 }
 
+void series_rebind(const struct expansion *expansion, const double slots[])
+{
+    struct series_run *run = expansion->self;
+    if (run) {
+        kernel_run_rebind(&run->start, slots);
+        kernel_run_rebind(&run->next, slots);
+    }
+}
+
 void series_close(struct expansion *expansion)
 {
     struct series_run *run = expansion->self;

@@ -20,4 +20,7 @@ void series_keep_engine(struct series *series);
 bool series_open(struct expansion *expansion, struct series *series, const double slots[]);
 void series_close(struct expansion *expansion);
 
+/* As kernel_run_rebind(). */
+void series_rebind(const struct expansion *expansion, const double slots[]);
+
 #endif

@@ -1,6 +1,7 @@
 #include "job/curves.h"
 
 #include "base/number.h"
+#include "job/firings.h"
 #include "report/phrase.h"
 #include "solve/registry.h"
 
@@ -224,10 +225,14 @@ static void record_failure(struct track *track, struct curves *curves)
 void track_open(struct track *track, struct curves *curves, size_t curve)
 {
     track->curve = curve;
-    if (open_motion(curves, curve, &track->motion, &curves->failure) == KUTTA_OK)
-        track_advance(track, curves);
-    else
+    track->curves = curves;
+    if (open_motion(curves, curve, &track->motion, &curves->failure) != KUTTA_OK) {
         record_failure(track, curves);
+        return;
+    }
+    if (curves->firings && track->motion.run)
+        run_listen(track->motion.run, firings_add, track);
+    track_advance(track, curves);
 }
 
 void track_advance(struct track *track, struct curves *curves)
@@ -267,6 +272,16 @@ static void tell_of_stiffness(struct curves *curves, const struct solve_report *
               when, later);
 }
 
+static void warn_of_early_stop(struct track *track, const struct curves *curves,
+                               const struct solve_report *report)
+{
+    if (report->has_stopped && report->reached == track->motion.schedule.from)
+        warn_of(curves, notes_if_room(curves), track->curve,
+                arena_printf(&track->motion.arena,
+                             "the run stops at its start, where the event on line %d already holds",
+                             place_line(report->stop_place)));
+}
+
 void track_close(struct track *track, struct curves *curves)
 {
     const struct solve_report report = motion_report(&track->motion);
@@ -286,6 +301,7 @@ void track_close(struct track *track, struct curves *curves)
         record_failure(track, curves);
     }
     tell_of_stiffness(curves, &report);
+    warn_of_early_stop(track, curves, &report);
     const char *warning = solve_step_warning(report.method, report.step);
     if (warning)
         notes_warn(curves->notes, "%s %s", report.method->name, warning);

@@ -12,6 +12,7 @@ struct curves {
     struct notes *notes;
     const char **method_names; /* for each method; with a fixed step, what auto stands for */
     struct table *kept;        /* NULL, or see curves_keep_rows() */
+    struct firings *firings;   /* NULL, or see firings.h */
 
     /* Of the curves that have been closed: */
     struct work work;
@@ -34,6 +35,7 @@ kutta_status curves_keep_rows(struct curves *curves, kutta_error *err);
 
 /* A curve that is being followed. Its failures are kept for curves_verdict(). */
 struct track {
+    const struct curves *curves;
     size_t curve;
     struct motion motion;
     const double *row; /* as a motion gives it; NULL after the last, or after a failure */

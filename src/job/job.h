@@ -57,7 +57,7 @@ struct request {
     enum engine engine;
     int threads;
 
-    const char *output;
+    const char *output, *events;
     enum format format; /* --format, else by the extension of -o, else the command's default */
     const char *columns, *degrees, *wrap;
     int digits;
@@ -81,6 +81,7 @@ enum option_set {
     TAKES_DIGITS = 1 << 9, /* --digits */
     TAKES_SHAPE = 1 << 10, /* --columns, --degrees, --wrap, --wide */
     TAKES_EVERY = 1 << 11, /* --every */
+    TAKES_EVENTS = 1 << 18, /* --events */
     TAKES_CHECK = 1 << 19, /* --no-check */
     TAKES_PATH = 1 << 20,  /* --path */
 

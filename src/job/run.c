@@ -1,4 +1,5 @@
 /* kutta run: the solution as a table, and as figures. */
+#include "job/firings.h"
 #include "job/run_trust.h"
 #include "job/sheet.h"
 #include "report/json.h"
@@ -80,10 +81,15 @@ static kutta_status run(const struct request *request, struct notes *notes, kutt
     kutta_status status = curves_prepare(&curves, request, notes, err);
     if (status == KUTTA_OK)
         status = run_figures_prepare(&figures, &curves, err);
+    if (status == KUTTA_OK)
+        status = firings_open(&curves, err);
     if (status == KUTTA_OK && wants_table(request))
         status = write_table(&curves, err);
     else if (status == KUTTA_OK)
         follow_unseen(&curves);
+    if (status == KUTTA_OK)
+        status = firings_close(&curves, err);
+    firings_discard(&curves);
     if (status == KUTTA_OK)
         run_trust_tell(&curves);
     if (status == KUTTA_OK)
@@ -127,7 +133,7 @@ const struct command run_command = {
           "A LaTeX table of two methods, the exact values and the errors."}},
     .options = TAKES_MODEL | TAKES_END | TAKES_ABOUT | TAKES_SOLVER | TAKES_ROWS | TAKES_EVERY |
                TAKES_VARY | TAKES_FORM | TAKES_OUTPUT | TAKES_FORMAT | TAKES_DIGITS | TAKES_SHAPE |
-               TAKES_FIGURES | TAKES_CHECK,
+               TAKES_FIGURES | TAKES_CHECK | TAKES_EVENTS,
     .formats = TABLE_FORMATS,
     .default_format = FORMAT_CSV,
     .run = run,

@@ -259,6 +259,8 @@ kutta_status draft_assemble(struct draft *draft, kutta_error *err)
     if (status == KUTTA_OK)
         status = convert_equilibrium(&assembly, err);
     if (status == KUTTA_OK)
+        status = assemble_events(&assembly, err);
+    if (status == KUTTA_OK)
         status = assemble_exact(&assembly, err);
     if (status != KUTTA_OK)
         return status;

@@ -70,6 +70,9 @@ void resolve_slots(const struct model *model, struct values *values, double *scr
 struct place model_explain_mass(const struct model *model, const struct values *values,
                                 struct trouble trouble, struct text *why);
 
+/* events.c: puts the events in the model's symbols. */
+kutta_status assemble_events(const struct assembly *assembly, kutta_error *err);
+
 /* exact.c */
 kutta_status assemble_exact(const struct assembly *assembly, kutta_error *err);
 

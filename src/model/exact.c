@@ -236,6 +236,10 @@ static bool passes(const struct trial *trial)
 
 bool model_check_exact(const struct model *model, const struct values *values, struct notes *notes)
 {
+    if (model->exact && model_has_jumps(model)) {
+        notes_warn(notes, "the exact solution is not used, since events change the state");
+        return false;
+    }
     const size_t count = model->checks->exact.count;
     double *scratch = model->exact ? calloc(2 * count, sizeof *scratch) : NULL;
     const bool holds = scratch && passes(&(struct trial){.model = model,

@@ -383,7 +383,8 @@ void apply_forces(struct draft *draft, struct conserved conserved)
     for (size_t i = 0; i < n; i++)
         roots[i] = draft->unknowns.items[i].right;
     roots[n] = conserved.dependence;
-    add_energy(draft, conserved.energy, vanish(draft, roots, n + 1));
+    if (!model_has_jumps(draft->model))
+        add_energy(draft, conserved.energy, vanish(draft, roots, n + 1));
 
     for (size_t i = 0; i < n; i++) {
         struct entry *equation = &draft->equations.items[i];

@@ -4,6 +4,7 @@
 
 #include "expr/print.h"
 #include "expr/walk.h"
+#include "model/events.h"
 #include "module/module.h"
 
 /* The groups of symbols in a model's graph. */
@@ -69,6 +70,9 @@ struct model {
     size_t coordinate_count;     /* of a Lagrangian or a Hamiltonian: the first states */
     bool is_hamiltonian;
     struct constraints *constraints; /* see model/constraint.h; NULL if there are none */
+
+    size_t event_count;
+    struct model_event *events; /* in file order */
 
     size_t drawing_count;
     struct drawing *drawings;

@@ -4,6 +4,7 @@
 
 #include "base/notes.h"
 #include "base/quantity.h"
+#include "module/events.h"
 #include "module/expansion.h"
 #include "module/phase.h"
 #include "module/values.h"
@@ -19,6 +20,9 @@ enum module_feature {
     MODULE_INVARIANTS = 1 << 2,
     MODULE_EXACT = 1 << 3,
     MODULE_SERIES = 1 << 4,
+    /* Never refused. If there are events or switches the evaluator gets `events`, whose own
+     * evaluators then have what a method needs. */
+    MODULE_EVENTS = 1 << 11,
     /* See module/phase.h. These three follow from a module's shape, not from its `features`. */
     MODULE_SECOND_ORDER = 1 << 12, /* x'' = f(t, x, x'), perhaps beside equations of first order */
     MODULE_POSITIONS = 1 << 13,    /* that, or Hamilton's equations */
@@ -49,6 +53,7 @@ struct evaluator {
     int (*exact)(double t, double y[], void *params);
     struct expansion expansion; /* for MODULE_SERIES */
     struct phase_space phase;
+    const struct event_system *events; /* for MODULE_EVENTS; else NULL */
     struct projector projector;
     void (*release)(void *params);
 };
@@ -91,6 +96,8 @@ struct module {
     const size_t *rate_state;
     const size_t *velocities; /* the same, and v for x where x' = v; NULL if there are no more */
     size_t momentum_count;    /* of a Hamiltonian, whose coordinates are the first so many states */
+    size_t event_count;
+    bool has_jumps; /* events change the state, so the equations alone do not give the motion */
 
     /* The files it was made from, which no output may replace. */
     size_t input_count;

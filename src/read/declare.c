@@ -279,6 +279,7 @@ static enum step step_of(const struct line *line)
     case STATEMENT_FUNCTION: return PARAMETERS;
     case STATEMENT_COORD:
     case STATEMENT_MOMENTUM: return COORDINATES;
+    case STATEMENT_DISCRETE: return CONDITIONS;
     default: return line->is_condition ? CONDITIONS : DEFINITIONS;
     }
 }
@@ -292,7 +293,7 @@ static void declare_once(struct reader *reader, const struct line *line,
     const bool is_equals = statement->kind == STATEMENT_EQUALS;
     if (statement->kind == STATEMENT_FUNCTION) {
         declare_function(reader, line);
-    } else if (step_of(line) == COORDINATES) {
+    } else if (step_of(line) == COORDINATES || statement->kind == STATEMENT_DISCRETE) {
         declare_unknown(reader, line, head, bindings);
     } else if (line->is_condition) {
         visit_point_values(reader, head, true, line, bindings);

@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define VARYING (EXPR_GROUP_BIT(GROUP_TIME) | EXPR_GROUP_BIT(GROUP_UNKNOWN))
-
 typedef void line_reader(struct reader *reader, const struct line *line,
                          const struct binding *bindings);
 
@@ -65,7 +63,7 @@ static bool claim(struct reader *reader, const struct line *line, const struct b
     return name && reader_ok(reader);
 }
 
-static expr translate_without(struct reader *reader, const struct syntax *syntax,
+expr translate_without(struct reader *reader, const struct syntax *syntax,
                               const struct binding *bindings, unsigned forbidden, const char *what)
 {
     const expr e = translate(&reader->translator, syntax, bindings);
@@ -90,6 +88,13 @@ static void read_condition(struct reader *reader, const struct line *line,
         translate_without(reader, statement->right, bindings, VARYING, "a condition");
     draft_add(&reader->draft, &reader->draft.conditions,
               (struct entry){.left = left, .right = right, .place = statement->place});
+}
+
+static void read_discrete(struct reader *reader, const struct line *line,
+                          const struct binding *bindings)
+{
+    describe_discrete(reader, &line->statement, bindings,
+                      claim(reader, line, bindings, "condition"));
 }
 
 static void read_equation(struct reader *reader, const struct line *line,
@@ -360,6 +365,8 @@ void describe_model(struct reader *reader)
     read_by_rank(reader, STATEMENT_EQUALS, read_condition);
     read_mechanics(reader, &conserved);
     read_each(reader, STATEMENT_EQUALS, read_equation);
+    read_by_rank(reader, STATEMENT_DISCRETE, read_discrete);
+    read_each(reader, STATEMENT_WHEN, read_event);
     read_each(reader, STATEMENT_FORCE, read_force);
     read_by_rank(reader, STATEMENT_EXACT, read_known_state);
     read_by_rank(reader, STATEMENT_EQUILIBRIUM, read_known_state);

@@ -17,6 +17,7 @@ enum shape {
     TEXT,
     NAMED_TEXT,
     POINTS,
+    EVENT,
     UNAVAILABLE,
 };
 
@@ -44,8 +45,8 @@ static const struct word {
     {"label", STATEMENT_LABEL, NAMED_TEXT, "label x = \"Height\""},
     {"unit", STATEMENT_UNIT, NAMED_TEXT, "unit x = \"m\""},
     {"draw", STATEMENT_DRAW, POINTS, NULL},
-    {.text = "when", .shape = UNAVAILABLE, .about = "events"},
-    {.text = "discrete", .shape = UNAVAILABLE, .about = "events"},
+    {"when", STATEMENT_WHEN, EVENT, NULL},
+    {"discrete", STATEMENT_DISCRETE, ASSIGNMENT, "discrete on = 0"},
     {.text = "guess", .shape = UNAVAILABLE, .about = "boundary value problems"},
     {.text = "unknown", .shape = UNAVAILABLE, .about = "boundary value problems"},
     {.text = "data", .shape = UNAVAILABLE, .about = "data tables"},
@@ -171,6 +172,72 @@ static void parse_range(struct parser *parser, struct statement *item)
     item->right = parse_expression(parser);
 }
 
+static void append(struct parser *parser, struct statements *statements, struct statement item)
+{
+    struct statement *items =
+        arena_grow(parser->arena, statements->items, statements->count, sizeof *items);
+    if (!items) {
+        parser->status = fail_memory(parser->err);
+        return;
+    }
+    items[statements->count++] = item;
+    statements->items = items;
+}
+
+static bool is_word(const struct token *token, const char *word)
+{
+    return token->kind == TOKEN_NAME && strcmp(token->text, word) == 0;
+}
+
+static void parse_action(struct parser *parser, struct event_syntax *event)
+{
+    const struct token *token = parser->token;
+    if ((is_word(token, "stop") || is_word(token, "mark")) && !is_used_as_name(token)) {
+        event->stops |= is_word(token, "stop");
+        parser_accept(parser, TOKEN_NAME);
+        return;
+    }
+    struct statement assignment = {.place = parser_place(parser)};
+    if (token->kind == TOKEN_NAME)
+        assignment.left = parse_expression(parser);
+    if (parser->status == KUTTA_OK &&
+        (!assignment.left || assignment.left->kind != SYNTAX_NAME || assignment.left->is_call ||
+         parser->token->kind != TOKEN_ASSIGN)) {
+        parser->token = token;
+        parser_fail(parser, "this is no action\nAn event may `stop`, `mark`, or assign as in "
+                            "y' = -0.8*y'.");
+    }
+    parser_accept(parser, TOKEN_ASSIGN);
+    assignment.right = parse_expression(parser);
+    append(parser, &event->assignments, assignment);
+}
+
+static void parse_event(struct parser *parser, struct statement *item)
+{
+    struct event_syntax *event = ARENA_NEW(parser->arena, struct event_syntax, 1);
+    if (!event) {
+        parser->status = fail_memory(parser->err);
+        return;
+    }
+    item->event = event;
+    const struct token *token = parser->token;
+    if (is_word(token, "every") && (token[1].kind == TOKEN_NUMBER || token[1].kind == TOKEN_NAME ||
+                                    token[1].kind == TOKEN_OPEN || token[1].kind == TOKEN_MINUS)) {
+        parser_accept(parser, TOKEN_NAME);
+        event->period = parse_expression(parser);
+        if (is_word(parser->token, "from") && parser_accept(parser, TOKEN_NAME))
+            event->first = parse_expression(parser);
+    } else {
+        event->condition = parse_expression(parser);
+    }
+    if (parser->token->kind == TOKEN_ASSIGN)
+        parser_fail(parser, "a condition compares with two equals signs\nWrite == for a crossing.");
+    parser_expect(parser, TOKEN_COLON, "a colon and an action, as in when y < 0: stop");
+    do
+        parse_action(parser, event);
+    while (parser_accept(parser, TOKEN_COMMA));
+}
+
 static void parse_item(struct parser *parser, const struct word *word, struct statement *item)
 {
     switch (word->shape) {
@@ -178,6 +245,7 @@ static void parse_item(struct parser *parser, const struct word *word, struct st
     case RANGE: parse_range(parser, item); return;
     case TEXT: item->text = parse_text(parser); return;
     case POINTS: item->right = parse_points(parser); return;
+    case EVENT: parse_event(parser, item); return;
     case EQUATION: item->left = parse_expression(parser); break;
     default: item->left = parse_target(parser, word); break;
     }
@@ -228,14 +296,7 @@ static void parse_line(struct parser *parser, struct statements *statements)
     do {
         struct statement item = {.kind = word->kind, .place = parser_place(parser), .loops = loops};
         parse_item(parser, word, &item);
-        struct statement *items =
-            arena_grow(parser->arena, statements->items, statements->count, sizeof *items);
-        if (!items) {
-            parser->status = fail_memory(parser->err);
-            return;
-        }
-        items[statements->count++] = item;
-        statements->items = items;
+        append(parser, statements, item);
         if (parser->status == KUTTA_OK)
             refuse_decimal_comma(parser);
     } while (parser_accept(parser, TOKEN_COMMA));

@@ -83,7 +83,20 @@ struct place robot_place(const struct reader *reader);
 struct conserved;
 void add_robot_dynamics(struct reader *reader, struct conserved *conserved);
 
+/* events.c: a `when` statement. */
+void read_event(struct reader *reader, const struct line *line, const struct binding *bindings);
+
+/* A discrete value is an unknown whose rate is 0. */
+void describe_discrete(struct reader *reader, const struct statement *statement,
+                       const struct binding *bindings, bool gives_start);
+
 /* describe.c: turns the statements into the draft. */
 void describe_model(struct reader *reader);
+
+#define VARYING (EXPR_GROUP_BIT(GROUP_TIME) | EXPR_GROUP_BIT(GROUP_UNKNOWN))
+
+/* Refuses an expression that uses the forbidden groups; `what` names it in the message. */
+expr translate_without(struct reader *reader, const struct syntax *syntax,
+                       const struct binding *bindings, unsigned forbidden, const char *what);
 
 #endif

@@ -52,6 +52,8 @@ enum statement_kind {
     STATEMENT_LABEL,
     STATEMENT_UNIT,
     STATEMENT_DRAW,
+    STATEMENT_WHEN,
+    STATEMENT_DISCRETE,
 };
 
 /* One of the items that commas separate. A lone expression is `right`; a lone name is `left`. */
@@ -61,11 +63,19 @@ struct statement {
     const struct loop *loops;
     const struct syntax *left, *right; /* of a span: its ends */
     const char *text;                  /* a quoted text, or the variable of a span */
+    const struct event_syntax *event;  /* of a `when` */
 };
 
 struct statements {
     struct statement *items;
     size_t count;
+};
+
+/* when condition: actions, or when every period from first: actions. What is not given is NULL. */
+struct event_syntax {
+    const struct syntax *condition, *period, *first;
+    struct statements assignments;
+    bool stops;
 };
 
 /* Everything is allocated in the arena. */

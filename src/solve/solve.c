@@ -1,10 +1,12 @@
 #include "solve/solve.h"
 
 #include "solve/diagnose.h"
+#include "solve/events.h"
 #include "solve/options.h"
 #include "solve/pole.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* With no absolute tolerance at all, a state that is 0 fails every test of the error. */
 static const double least_atol = 1e-100;
@@ -13,7 +15,9 @@ struct run {
     const struct module *module;
     struct values values;
     struct evaluator evaluator;
+    struct events *events; /* NULL without events and switches */
     struct stepper *stepper;
+    struct stepper *idle; /* sliding has equations, and so a stepper, of its own */
     struct schedule schedule;
     struct budget budget;
     struct solve_report report;
@@ -73,7 +77,7 @@ static kutta_status start_stepper(struct run *run, const struct solve_options *o
         .max_steps = options->max_steps, .end = schedule->to, .reviewed_t = schedule->from};
     run->stepper = stepper_new((struct stepper_setup){
         .method = run->report.method,
-        .evaluator = &run->evaluator,
+        .evaluator = run->events ? events_evaluator(run->events) : &run->evaluator,
         .rtol = is_fixed ? SOLVE_DEFAULT_RTOL : run->report.rtol,
         .atol = is_fixed ? SOLVE_DEFAULT_ATOL : fmax(run->report.atol, least_atol),
         .is_adaptive = !is_fixed,
@@ -140,9 +144,14 @@ static kutta_status prepare(struct run *run, const struct values *values,
         status = values_clone(&run->values, values, err);
     if (status == KUTTA_OK)
         status =
-            module_open(module, values, columns | run->report.method->needs, &run->evaluator, err);
+            module_open(module, values, columns | run->report.method->needs | MODULE_EVENTS, &run->evaluator, err);
     if (status == KUTTA_OK)
         status = check_projection(run, err);
+    if (status == KUTTA_OK && run->evaluator.events)
+        status = events_open(module, run->evaluator.events, &run->schedule, values_start(values),
+                             &run->report, &run->events, err);
+    if (status == KUTTA_OK && run->events && !isnan(options->max_steps))
+        events_allow_crowds(run->events);
     if (status == KUTTA_OK)
         status = lay_columns(run, columns, err);
     return status == KUTTA_OK ? start_stepper(run, options, err) : status;
@@ -169,6 +178,8 @@ void run_close(struct run *run)
     if (!run)
         return;
     stepper_free(run->stepper);
+    stepper_free(run->idle);
+    events_close(run->events);
     evaluator_close(&run->evaluator);
     schedule_free(&run->schedule);
     values_free(&run->values);
@@ -187,13 +198,19 @@ const struct quantity *run_columns(const struct run *run)
     return run->columns;
 }
 
+/* How far the motion is known. */
+static double reached(const struct run *run)
+{
+    return run->events ? events_time(run->events) : run->stepper->t;
+}
+
 struct solve_report run_report(const struct run *run)
 {
     struct solve_report report = run->report;
     report.work = run->stepper->work;
     report.switches = automatic_switches(run->stepper);
     report.was_held_back = budget_went_on_stiffness(&run->budget);
-    report.reached = run->stepper->t;
+    report.reached = reached(run);
     return report;
 }
 
@@ -219,6 +236,12 @@ struct stepper *run_stepper(struct run *run)
     return run->stepper;
 }
 
+void run_listen(struct run *run, firing_sink *sink, void *context)
+{
+    if (run->events)
+        events_listen(run->events, sink, context);
+}
+
 static struct failed_run failed(struct run *run)
 {
     return (struct failed_run){run->module, &run->values, run->stepper, &run->report};
@@ -237,12 +260,23 @@ static double within_longest_step(const struct run *run, double limit)
                                                           : limit;
 }
 
+/* Whether a fixed step has yet to get to its end, because of an instant inside it. */
+static bool is_off_grid(const struct run *run)
+{
+    return run->report.stepping == STEPPING_FIXED &&
+           comes_before(run, reached(run), grid_point(&run->steps, run->step_index));
+}
+
 /* How far the next step may go. A method that cannot look inside a step stops at each row. */
 static double step_limit(struct run *run, double row_time)
 {
     const bool must_stop = method_stops_at_rows(run->report.method);
-    if (run->report.stepping != STEPPING_FIXED)
-        return within_longest_step(run, must_stop ? row_time : run->schedule.to);
+    if (run->report.stepping != STEPPING_FIXED) {
+        const double end = must_stop ? row_time : run->schedule.to;
+        return within_longest_step(run, run->events ? events_limit(run->events, end) : end);
+    }
+    if (run->events && is_off_grid(run))
+        return grid_point(&run->steps, run->step_index);
     const double point = grid_point(&run->steps, run->step_index + 1);
     /* A sliver of a step between a point and a row would ruin the method's history. */
     const bool is_at_row = must_stop && fabs(point - row_time) < 1e-6 * run->report.step;
@@ -267,6 +301,56 @@ static kutta_status take_step(struct run *run, double row_time, kutta_error *err
     return result == STEP_TAKEN ? KUTTA_OK : diagnose_step(failed(run), result, err);
 }
 
+static kutta_status restart_after_instant(struct run *run, kutta_error *err)
+{
+    struct stepper *last = run->stepper;
+    struct stepper_setup setup = last->setup;
+    setup.evaluator = events_evaluator(run->events);
+    if (setup.evaluator != last->setup.evaluator) {
+        struct stepper *next = run->idle ? run->idle : stepper_new(setup);
+        if (!next)
+            return fail_memory(err);
+        next->work = last->work;
+        run->stepper = next;
+        run->idle = last;
+    }
+    run->start = stepper_restart(run->stepper, reached(run), events_state(run->events));
+    return KUTTA_OK;
+}
+
+/* Goes to the end of a step, or to the next instant, or through that. */
+static kutta_status advance(struct run *run, double row_time, kutta_error *err)
+{
+    struct events *events = run->events;
+    if (!events)
+        return take_step(run, row_time, err);
+    if (events_are_due(events)) {
+        bool must_restart = false;
+        const kutta_status status = events_happen(events, &must_restart, err);
+        return status == KUTTA_OK && must_restart ? restart_after_instant(run, err) : status;
+    }
+    if (events_time(events) == run->stepper->t) {
+        const kutta_status status = take_step(run, row_time, err);
+        if (status != KUTTA_OK)
+            return events_rescue(events, run->stepper) ? KUTTA_OK : status;
+    }
+    const struct failed_run searched = failed(run);
+    return events_search(events, &searched, err);
+}
+
+/* Goes on until the row at *t can be built. If the run stops first, *t becomes that time. */
+static kutta_status reach(struct run *run, double *t, double row_time, kutta_error *err)
+{
+    kutta_status status = KUTTA_OK;
+    while (status == KUTTA_OK && !run->report.has_stopped &&
+           (comes_before(run, reached(run), *t) ||
+            (run->events && events_are_due(run->events) && reached(run) == *t)))
+        status = advance(run, row_time, err);
+    if (run->report.has_stopped)
+        *t = reached(run);
+    return status;
+}
+
 /* Outputs may be undefined where the motion is not, as a ratio is at 0/0. */
 static void add_outputs(struct run *run)
 {
@@ -275,7 +359,8 @@ static void add_outputs(struct run *run)
     const size_t first = 1 + run->module->state_count;
     const double t = run->row[0], *y = run->row + 1;
     double *outputs = run->row + first, *invariants = outputs + run->output_count;
-    int code = evaluator->system.function(t, y, run->rates, params);
+    const gsl_odeiv2_system *equations = &run->stepper->setup.evaluator->system;
+    int code = equations->function(t, y, run->rates, equations->params);
     if (code == GSL_SUCCESS && run->output_count)
         code = evaluator->outputs(t, y, run->rates, outputs, params);
     if (code == GSL_SUCCESS && run->invariant_count)
@@ -292,7 +377,11 @@ static void add_outputs(struct run *run)
 
 static kutta_status build_row(struct run *run, double t, kutta_error *err)
 {
-    const enum step_result result = stepper_state_at(run->stepper, t, run->row + 1);
+    const double *after = run->events && t == reached(run) ? events_state(run->events) : NULL;
+    if (after)
+        memcpy(run->row + 1, after, run->module->state_count * sizeof *after);
+    const enum step_result result =
+        after ? STEP_TAKEN : stepper_state_at(run->stepper, t, run->row + 1);
     if (result != STEP_TAKEN)
         return diagnose_step(failed(run), result, err);
     const struct failed_run suspect = failed(run);
@@ -310,35 +399,40 @@ static kutta_status build_row(struct run *run, double t, kutta_error *err)
 /* These two step until the last step holds the time of the next row, or else end the run. */
 static kutta_status reach_scheduled_row(struct run *run, double *t, kutta_error *err)
 {
-    kutta_status status = KUTTA_OK;
     run->has_ended = !schedule_next(&run->schedule, t);
-    while (status == KUTTA_OK && !run->has_ended && comes_before(run, run->stepper->t, *t))
-        status = take_step(run, *t, err);
-    return status;
+    return run->has_ended ? KUTTA_OK : reach(run, t, *t, err);
 }
 
+/* An instant ends an adaptive step, and so has a row. Fixed steps keep to their grid. */
 static kutta_status reach_step_row(struct run *run, double *t, kutta_error *err)
 {
     const struct schedule *schedule = &run->schedule;
-    const struct stepper *stepper = run->stepper;
-    kutta_status status = KUTTA_OK;
-    run->has_ended = run->has_given_a_row && stepper->t == schedule->to;
-    if (run->has_given_a_row && !run->has_ended)
-        status = take_step(run, schedule->to, err);
-    while (status == KUTTA_OK && comes_before(run, stepper->t, schedule->after))
-        status = take_step(run, schedule->to, err);
-    *t = stepper->t;
+    *t = reached(run);
+    run->has_ended = run->has_given_a_row && *t == schedule->to;
+    if (run->has_ended)
+        return KUTTA_OK;
+    kutta_status status = reach(run, t, schedule->to, err);
+    while (status == KUTTA_OK && !run->report.has_stopped &&
+           ((run->has_given_a_row && *t == run->row[0]) || comes_before(run, *t, schedule->after) ||
+            (run->events && is_off_grid(run)))) {
+        status = advance(run, schedule->to, err);
+        *t = reached(run);
+        if (status == KUTTA_OK)
+            status = reach(run, t, schedule->to, err);
+    }
     return status;
 }
 
 kutta_status run_next(struct run *run, const double **row, kutta_error *err)
 {
     *row = NULL;
-    if (run->has_ended)
+    if (run->has_ended || run->report.has_stopped)
         return KUTTA_OK;
     double t = NAN;
     kutta_status status = run->schedule.follows_steps ? reach_step_row(run, &t, err)
                                                       : reach_scheduled_row(run, &t, err);
+    /* A stop that is found only after the row at its time was given needs no second one. */
+    run->has_ended |= run->report.has_stopped && run->has_given_a_row && t == run->row[0];
     if (status == KUTTA_OK && !run->has_ended)
         status = build_row(run, t, err);
     run->has_ended |= status != KUTTA_OK;
@@ -349,9 +443,7 @@ kutta_status run_next(struct run *run, const double **row, kutta_error *err)
 
 kutta_status run_reach(struct run *run, double t, const double **row, kutta_error *err)
 {
-    kutta_status status = KUTTA_OK;
-    while (status == KUTTA_OK && comes_before(run, run->stepper->t, t))
-        status = take_step(run, t, err);
+    kutta_status status = reach(run, &t, t, err);
     if (status == KUTTA_OK)
         status = build_row(run, t, err);
     *row = status == KUTTA_OK ? run->row : NULL;

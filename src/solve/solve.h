@@ -47,6 +47,11 @@ struct solve_report {
     /* The first output that was not finite in a row, or NULL. The run goes on, so warn of it. */
     const char *undefined_column;
     double undefined_at;
+
+    uint64_t firings, jumps; /* of events, and of those that assign */
+    double last_jump;
+    bool has_stopped; /* by an event, at `reached` */
+    struct place stop_place;
 };
 
 /* What a user should be told about running this method with this step (NAN for none), or NULL. */
@@ -79,7 +84,8 @@ struct solve_report run_report(const struct run *run);
 /* The time at which the run is to end. */
 double run_end(const struct run *run);
 
-/* In place of run_next(), for a caller that chooses the times as it goes, in the run's order. */
+/* In place of run_next(), for a caller that chooses the times as it goes, in the run's order.
+ * Past a `stop` it gives the row at the stop. */
 kutta_status run_reach(struct run *run, double t, const double **row, kutta_error *err);
 
 /* Is called before each step, when the rows inside the last one have been given. Returning false
@@ -92,6 +98,19 @@ void run_watch(struct run *run, step_watcher *watcher, void *context);
 typedef void step_observer(void *context, double from, double to);
 void run_observe(struct run *run, step_observer *observer, void *context);
 struct stepper *run_stepper(struct run *run);
+
+struct firing {
+    double t;
+    size_t index; /* among the model's events */
+    const struct event *event;
+    const double *before; /* the state on which it was judged */
+    const double *after;
+};
+
+/* Is told of each firing, before the row at its time. A sink that fails ends the run with its
+ * status. */
+typedef kutta_status firing_sink(void *context, const struct firing *firing, kutta_error *err);
+void run_listen(struct run *run, firing_sink *sink, void *context);
 
 /* Hands each remaining row to `sink`. A sink that fails ends the run with its status. */
 typedef kutta_status row_sink(void *context, const double row[], kutta_error *err);

@@ -35,6 +35,7 @@ struct lapse {
 struct twin {
     const struct module *module;
     struct run *run;
+    const struct run *checked_run;
     struct arena arena;
     struct tally *tallies;
     struct lapse *lapses;
@@ -134,6 +135,15 @@ static void give_up(struct twin *twin)
                       reached);
 }
 
+/* Whether a jump has just happened in one of the runs and not yet in the other. Their times differ
+ * by their errors, and the rows that follow will show that. */
+static bool straddles_jump(const struct twin *twin, double t)
+{
+    const struct solve_report checked = run_report(twin->checked_run), own = run_report(twin->run);
+    const double last = checked.jumps > own.jumps ? checked.last_jump : own.last_jump;
+    return checked.jumps != own.jumps && fabs(t - last) <= 1e-5 * fabs(twin->span);
+}
+
 static void compare(struct twin *twin, double t, const double y[], bool is_row)
 {
     const double *better = NULL;
@@ -145,6 +155,8 @@ static void compare(struct twin *twin, double t, const double y[], bool is_row)
         return;
     }
     widen_ranges(twin, ++better);
+    if (twin->module->has_jumps && straddles_jump(twin, t))
+        return;
     for (size_t i = 0; i < twin->module->state_count; i++) {
         struct tally *tally = &twin->tallies[i];
         const double error = fabs(y[i] - better[i]);
@@ -220,6 +232,7 @@ kutta_status twin_open(struct run *run, const struct module *module, const struc
     if (!twin)
         return fail_memory(err);
     twin->module = module;
+    twin->checked_run = run;
     const kutta_status status = prepare(twin, run, values, options, err);
     if (status == KUTTA_OK)
         *out = twin;
