@@ -123,6 +123,19 @@ static void the_four_bar_linkage_stays_closed_and_keeps_its_energy(void)
     }
 }
 
+static void an_event_must_keep_to_the_constraints(void)
+{
+    write_file("m.model", BOB ROD LEVEL "when x < 0: x' = -x', y' = -y'\n");
+    const struct table table = kutta_table("run m.model --to 1 --every 0.1");
+    check_on_circle(&table, "a rebound");
+    check_near(cell(&table, -1, "x"), -x_at_1, 1e-7, "the mirror image");
+
+    write_file("m.model", BOB ROD LEVEL "when x < 0: y' = 1\n");
+    const struct outcome outcome = kutta("run m.model --to 1");
+    check_status(outcome, 1);
+    check_contains(outcome.err, "velocities break this constraint");
+}
+
 static void mistakes_are_named(void)
 {
     static const struct {
@@ -158,6 +171,7 @@ int main(void)
         TEST(friction_may_follow_the_normal_force),
         TEST(the_linearization_lies_on_the_surface),
         TEST(the_four_bar_linkage_stays_closed_and_keeps_its_energy),
+        TEST(an_event_must_keep_to_the_constraints),
         TEST(mistakes_are_named),
     };
     return tap_run(tests, COUNT_OF(tests));
