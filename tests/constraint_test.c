@@ -136,6 +136,13 @@ static void an_event_must_keep_to_the_constraints(void)
     check_contains(outcome.err, "velocities break this constraint");
 }
 
+static void a_switch_may_start_on_its_level(void)
+{
+    write_file("m.model", BOB ROD LEVEL "force x = -1e-9*sign(x')*abs(y)\n");
+    const struct table table = kutta_table("run m.model --at 1");
+    check_near(cell(&table, 0, "x"), x_at_1, 1e-7, "x");
+}
+
 static void mistakes_are_named(void)
 {
     static const struct {
@@ -172,6 +179,7 @@ int main(void)
         TEST(the_linearization_lies_on_the_surface),
         TEST(the_four_bar_linkage_stays_closed_and_keeps_its_energy),
         TEST(an_event_must_keep_to_the_constraints),
+        TEST(a_switch_may_start_on_its_level),
         TEST(mistakes_are_named),
     };
     return tap_run(tests, COUNT_OF(tests));

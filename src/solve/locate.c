@@ -115,8 +115,10 @@ static bool are_all_resolved(const struct locator *locator, const struct sample 
 {
     const struct sample *start = &locator->clear;
     for (size_t i = 0; i < modes_reading_count(locator->modes); i++) {
-        const struct guard_reading at[] = {start->readings[i], middle->readings[i],
-                                           end->readings[i]};
+        struct guard_reading at[] = {start->readings[i], middle->readings[i], end->readings[i]};
+        /* A projected state that sets out from 0 has the rounding errors of the whole step. */
+        if (locator->stepper->setup.evaluator->projector.apply)
+            at[1].scale = fmax(at[1].scale, locator->middles[0].readings[i].scale);
         if (!is_resolved(locator->modes->cells[i], at, end->t - start->t))
             return false;
     }
