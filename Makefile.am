@@ -234,6 +234,28 @@ libcore_la_SOURCES += \
 	src/solve/stiffness.c src/solve/stiffness.h \
 	src/solve/twin.c src/solve/twin.h
 
+# lanes
+# These are compiled at run time, together with a model's own code.
+LANE_FILES = \
+	$(srcdir)/src/eval/lane_math.inc \
+	$(srcdir)/src/method/lane_pair.inc \
+	$(srcdir)/src/method/lane_stride.inc \
+	$(srcdir)/src/method/lane_taylor.inc \
+	$(srcdir)/src/solve/lane_driver.inc \
+	$(srcdir)/src/solve/lane_job.h \
+	$(srcdir)/src/solve/lane_watch.inc
+libcore_la_SOURCES += \
+	src/eval/lane_code.c src/eval/lane_code.h \
+	src/eval/unrolled.c src/eval/unrolled.h \
+	src/method/lane_tableau.c src/method/lane_tableau.h \
+	src/solve/lane_batch.c src/solve/lane_batch.h \
+	src/solve/lanes.c src/solve/lanes.h
+generated/lane_files.c: scripts/embed $(LANE_FILES)
+	$(AM_V_GEN)$(MKDIR_P) generated && \
+	$(srcdir)/scripts/embed lane_files $(LANE_FILES) >$@.new && mv $@.new $@
+nodist_libcore_la_SOURCES += generated/lane_files.c
+MOSTLYCLEANFILES += generated/lane_files.c
+
 # analysis
 libcore_la_SOURCES += \
 	src/analysis/closed_form.c src/analysis/closed_form.h \
@@ -430,6 +452,7 @@ check_PROGRAMS += tests/multistep_test
 check_PROGRAMS += tests/method_test tests/solve_test
 check_PROGRAMS += tests/stiff_test
 check_PROGRAMS += tests/taylor_test
+check_PROGRAMS += tests/lanes_test
 
 # tests of analysis
 check_PROGRAMS += tests/linearize_test tests/closed_form_test
@@ -483,6 +506,8 @@ scripts_bench_stiff_SOURCES = \
 scripts_bench_stiff_LDADD = libcore.la
 EXTRA_PROGRAMS += scripts/bench/orbit
 scripts_bench_orbit_LDADD = libcore.la
+EXTRA_PROGRAMS += scripts/bench/ensemble
+scripts_bench_ensemble_LDADD = libcore.la
 MOSTLYCLEANFILES += $(EXTRA_PROGRAMS)
 
 .PHONY: bench
@@ -500,6 +525,7 @@ papers: all
 # ---- Distribution
 
 EXTRA_DIST = README.md doc models scripts tests/data tests/install
+EXTRA_DIST += $(LANE_FILES)
 
 dist-hook:
 	cd $(distdir)/scripts/bench && chmod -R u+w . && rm -rf .deps .libs .dirstamp *.$(OBJEXT)

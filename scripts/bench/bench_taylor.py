@@ -27,10 +27,9 @@ def loosest_tolerance(name, command, reference):
 
 print("The double pendulum, 3,001 rows within 1e-10")
 commands = {"Kutta": [ORBIT, "double_pendulum", "taylor"], "GSL": [ORBIT, "double_pendulum_c", "gsl"]}
-prefix = conda.require("heyoka", "libboost-headers", "gxx")  # its headers need a recent compiler
-if prefix:
-    flags = ["-std=c++23", "-fabi-version=19"]  # the library's names are mangled as by GCC 14
-    commands["heyoka"] = [conda.build("peer_heyoka.cpp", ["heyoka", "fmt"], flags, prefix / "bin/g++")]
+heyoka = conda.heyoka_peer("peer_heyoka.cpp")
+if heyoka:
+    commands["heyoka"] = [heyoka]
 [(_, reference)] = solve(commands["GSL"], 1, [1e-15])
 tolerances = {name: loosest_tolerance(name, command, reference) for name, command in commands.items()}
 best = dict.fromkeys(commands, float("inf"))

@@ -56,3 +56,10 @@ def build(source, libraries, flags=(), compiler=None):
             f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", *(f"-l{name}" for name in libraries),
         ])
     return program
+
+
+def heyoka_peer(source):
+    """A program of this folder built against heyoka, or None if that cannot be had."""
+    prefix = require("heyoka", "libboost-headers", "gxx")  # its headers need a recent compiler
+    flags = ["-std=c++23", "-fabi-version=19"]  # the library's names are mangled as by GCC 14
+    return prefix and build(source, ["heyoka", "fmt"], flags, prefix / "bin/g++")

@@ -5,6 +5,6 @@
 #include "method/tableau.h"
 
 extern const struct tableau merson_43, dormand_prince_54, prince_dormand_65, verner_65,
-    dormand_prince_853;
+    dormand_prince_853, prince_dormand_87;
 
 #endif

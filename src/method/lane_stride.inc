@@ -1,0 +1,41 @@
+/* What the steppers on lanes share. Each defines
+ *
+ *     struct room                  its scratch for one stride
+ *     attempt(strides, rooms, tolerance)   tries a step in every lane of PACKS strides
+ *     prepare_inside(strides, rooms)       makes state_at() ready for the steps just tried
+ *     state_at(stride, room, x, out)       gives the state at the fraction x of the step
+ *
+ * for the STATES equations of rates(). Time runs forwards. */
+
+/* A step under way in each lane of one vector. */
+struct stride {
+    vec t;
+    vec step; /* the one to try, which attempt() may shorten; zero in an idle lane */
+    vec h;    /* attempt()'s proposal for the next */
+    mask is_taken;
+    vec y[STATES], next[STATES];
+    struct fixed fixed;
+};
+
+struct tolerance {
+    double rtol, atol;
+};
+
+#define EACH_PACK(p) ROLLED for (int p = 0; p < PACKS; p++)
+#if STATES <= 8
+#define EACH_STATE(i) UNROLLED for (int i = 0; i < STATES; i++)
+#else
+#define EACH_STATE(i) ROLLED for (int i = 0; i < STATES; i++)
+#endif
+
+INLINE vec allowed_error(struct tolerance tolerance, vec value)
+{
+    return vec_abs(value) * tolerance.rtol + tolerance.atol;
+}
+
+/* The larger of two numbers that are not negative, where NaN is the largest of all. */
+INLINE vec worse(vec a, vec b)
+{
+    a = vec_abs(a);
+    return pick((mask)a > (mask)b, a, b);
+}

@@ -1,0 +1,217 @@
+/* Steps PACKS vectors of members, each lane at its own pace, and gives a lane the next member as
+ * soon as its own is done. Whatever is decided for a member follows from its own counts alone. */
+enum { FIRST_REVIEW = 1000 /* steps */, STEPS_WORTH_HANDING_BACK = 5000 };
+
+/* How far the members in one vector have come. */
+struct progress {
+    vec limit; /* where the measures begin, and then the end */
+    vec to, shortest, longest;
+    vec tries, next_review, reviewed_tries, reviewed_t;
+    mask is_live, is_measuring, has_stopped, gives_up;
+    vec records[PEAKS + 1];
+    vec slots[SLOTS];
+    void *tags[WIDTH];
+};
+
+struct scratch {
+    struct stride strides[PACKS];
+    struct room rooms[PACKS];
+    struct progress progress[PACKS];
+    vec probes[3][STATES], finals[FINALS + 1];
+    double result[1 + STATES + PEAKS + FINALS];
+    struct lane_limits limits;
+    struct lane_feed feed;
+    int live_count;
+    double tries;
+};
+
+static void begin_measuring(struct stride *s, struct progress *g, int lane)
+{
+    g->is_measuring[lane] = -1;
+    g->limit[lane] = g->to[lane];
+    for (int i = STATES - INTEGRALS; i < STATES; i++)
+        s->y[i][lane] = 0;
+}
+
+OUTLINE void refill(struct scratch *w, struct stride *s, struct progress *g, int lane)
+{
+    struct lane_member member;
+    g->has_stopped[lane] = g->gives_up[lane] = g->is_measuring[lane] = g->is_live[lane] = 0;
+    if (!w->feed.fetch(w->feed.context, &member))
+        return;
+    w->live_count++;
+    g->is_live[lane] = -1;
+    g->tags[lane] = member.tag;
+    for (int i = 0; i < SLOTS; i++)
+        g->slots[i][lane] = member.slots[i];
+    for (int i = 0; i < STATES; i++)
+        s->y[i][lane] = i < STATES - INTEGRALS ? member.start[i] : 0;
+    for (int i = 0; i < PEAKS; i++)
+        g->records[i][lane] = -HUGE_VAL;
+    const double span = member.to - member.from, longest = span / 16;
+    s->t[lane] = g->reviewed_t[lane] = member.from;
+    s->h[lane] = 1e-4 * span;
+    g->shortest[lane] = 1e-13 * (span + __builtin_fabs(member.from));
+    g->longest[lane] = longest < w->limits.longest_step ? longest : w->limits.longest_step;
+    g->tries[lane] = g->reviewed_tries[lane] = 0;
+    g->next_review[lane] = FIRST_REVIEW;
+    g->limit[lane] = member.after;
+    g->to[lane] = member.to;
+    if (member.after == member.from)
+        begin_measuring(s, g, lane);
+}
+
+OUTLINE void deliver(struct scratch *w, const struct stride *s, const struct progress *g, int lane)
+{
+    double *next = w->result;
+    *next++ = s->t[lane];
+    for (int i = 0; i < STATES; i++)
+        *next++ = s->y[i][lane];
+    for (int i = 0; i < PEAKS; i++)
+        *next++ = g->records[i][lane];
+    for (int i = 0; i < FINALS; i++)
+        *next++ = w->finals[i][lane];
+    w->live_count--;
+    w->tries += g->tries[lane];
+    const enum lane_outcome outcome = g->gives_up[lane] || g->tries[lane] > w->limits.max_steps
+                                          ? LANE_GAVE_UP
+                                      : g->has_stopped[lane] ? LANE_STOPPED
+                                                             : LANE_ENDED;
+    w->feed.deliver(w->feed.context, g->tags[lane], outcome, w->result);
+}
+
+/* The test of solve/stiffness.c: the state hardly moves in a step that is long for the fastest
+ * mode, whose rate comes from power iteration. */
+OUTLINE mask is_held_back(struct scratch *w, const struct stride *s, vec step)
+{
+    vec *slope = w->probes[0], *moved = w->probes[1], *image = w->probes[2];
+    vec nudge = all(0), size = all(1), growth = all(1);
+    mask is_still = ~(mask){0};
+    rates(&s->fixed, s->t, s->y, slope);
+    ROLLED for (int i = 0; i < STATES; i++)
+    {
+        is_still &= vec_abs(slope[i]) * step <= 0.05 * vec_abs(s->y[i]) + 1000 * w->limits.atol;
+        nudge = larger(nudge, 1e-7 * vec_abs(s->y[i]) + w->limits.atol);
+        image[i] = all(((i % 101) * (i % 101) * 37 + 61) % 101 / 50.0 - 1.01);
+    }
+    ROLLED for (int round = 0; round < 7; round++)
+    {
+        ROLLED for (int i = 0; i < STATES; i++) moved[i] = s->y[i] + nudge / size * image[i];
+        rates(&s->fixed, s->t, moved, image);
+        size = all(0);
+        ROLLED for (int i = 0; i < STATES; i++) size = worse(image[i] -= slope[i], size);
+        if (round >= 3)
+            growth *= step * size / nudge;
+    }
+    return is_still & (growth > 0.2 * 0.2 * 0.2 * 0.2);
+}
+
+OUTLINE void review(struct scratch *w, const struct stride *s, struct progress *g, mask is_due)
+{
+    const vec step = (s->t - g->reviewed_t) / (g->tries - g->reviewed_tries);
+    const vec steps_left = (g->to - s->t) / step;
+    g->gives_up |= is_due & ((g->tries > w->limits.max_steps) |
+                             ((g->tries > 100 * FIRST_REVIEW) & (steps_left > 1e9)));
+    const mask is_far = is_due & (steps_left > STEPS_WORTH_HANDING_BACK);
+    if (bits_of(is_far))
+        g->gives_up |= is_far & is_held_back(w, s, step);
+    g->reviewed_t = pick(is_due, s->t, g->reviewed_t);
+    g->reviewed_tries = pick(is_due, g->tries, g->reviewed_tries);
+    g->next_review = pick(is_due, 1.25 * g->tries + FIRST_REVIEW, g->next_review);
+}
+
+/* Deals with the lanes that have reached their limit, stopped, given up or are due for review. */
+OUTLINE void attend(struct scratch *w, struct stride *s, struct progress *g)
+{
+    const mask is_due = g->is_live & (g->tries >= g->next_review);
+    if (bits_of(is_due))
+        review(w, s, g, is_due);
+    const mask is_over = g->is_live & ((s->t == g->to) | g->has_stopped | g->gives_up);
+    const mask begins = g->is_live & ~is_over & (s->t == g->limit);
+    for (unsigned lanes = bits_of(begins); lanes; lanes &= lanes - 1)
+        begin_measuring(s, g, __builtin_ctz(lanes));
+    if (!bits_of(is_over))
+        return;
+    finals(&s->fixed, s->t, s->y, w->finals);
+    for (unsigned lanes = bits_of(is_over); lanes; lanes &= lanes - 1) {
+        deliver(w, s, g, __builtin_ctz(lanes));
+        refill(w, s, g, __builtin_ctz(lanes));
+    }
+    hoist(&s->fixed, g->slots);
+}
+
+INLINE void aim(struct stride *s, const struct progress *g)
+{
+    const vec target = smaller(s->t + smaller(s->h, g->longest), g->limit);
+    s->step = pick(g->is_live, target - s->t, all(0));
+}
+
+/* Cuts short the step of each lane that stops inside it. */
+OUTLINE void watch(struct stride *s, const struct room *room, struct progress *g,
+                   struct tolerance tolerance)
+{
+    struct lookout lookout = {s, room, tolerance};
+    vec reach = all(1), y[STATES];
+    g->has_stopped =
+        look_inside(&lookout, s->is_taken & g->is_live, g->is_measuring, g->records, &reach);
+    g->gives_up = lookout.doubts;
+    if (!bits_of(g->has_stopped))
+        return;
+    state_at(s, room, reach, y);
+    EACH_STATE (i)
+        s->next[i] = pick(g->has_stopped, y[i], s->next[i]);
+    s->step *= reach;
+}
+
+/* Returns the lanes that need attention. */
+INLINE mask move_on(struct stride *s, struct progress *g)
+{
+    const mask moves = s->is_taken & g->is_live, lands = moves & (s->step == g->limit - s->t);
+    s->t = pick(lands, g->limit, pick(moves, s->t + s->step, s->t));
+    EACH_STATE (i)
+        s->y[i] = pick(moves, s->next[i], s->y[i]);
+    g->tries += 1;
+    g->gives_up |= ~(s->h >= g->shortest) & ~lands;
+    return g->is_live &
+           ((s->t == g->limit) | g->has_stopped | g->gives_up | (g->tries >= g->next_review));
+}
+
+INLINE int is_watching(const struct scratch *w)
+{
+    mask is_measuring = {0};
+    EACH_PACK (p)
+        is_measuring |= w->progress[p].is_measuring;
+    return GUARDS > 0 || (PEAKS > 0 && bits_of(is_measuring));
+}
+
+static double run(void *scratch, const struct lane_limits *limits, const struct lane_feed *feed,
+                  apply_function *apply)
+{
+    struct scratch *w = __builtin_memset(scratch, 0, sizeof *w);
+    const struct tolerance tolerance = {limits->rtol, limits->atol};
+    w->limits = *limits;
+    w->feed = *feed;
+    EACH_PACK (p) {
+        for (int lane = 0; lane < WIDTH; lane++)
+            refill(w, &w->strides[p], &w->progress[p], lane);
+        w->strides[p].fixed.apply = apply;
+        hoist(&w->strides[p].fixed, w->progress[p].slots);
+    }
+    while (w->live_count) {
+        EACH_PACK (p)
+            aim(&w->strides[p], &w->progress[p]);
+        attempt(w->strides, w->rooms, tolerance);
+        if (is_watching(w)) {
+            prepare_inside(w->strides, w->rooms);
+            EACH_PACK (p)
+                watch(&w->strides[p], &w->rooms[p], &w->progress[p], tolerance);
+        }
+        EACH_PACK (p)
+            if (bits_of(move_on(&w->strides[p], &w->progress[p])))
+                attend(w, &w->strides[p], &w->progress[p]);
+    }
+    return w->tries;
+}
+
+__attribute__((visibility("default"))) const struct lane_entry kutta_lanes = {
+    sizeof(struct scratch), run};
