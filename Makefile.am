@@ -112,6 +112,7 @@ MODELS = \
 	$(srcdir)/models/double_pendulum.model \
 	$(srcdir)/models/dry_friction.model \
 	$(srcdir)/models/four_bar.model \
+	$(srcdir)/models/flip_time.model \
 	$(srcdir)/models/hires.model \
 	$(srcdir)/models/kepler.model \
 	$(srcdir)/models/lorenz.model \
@@ -404,6 +405,17 @@ libcommands_la_SOURCES += \
 	src/job/study_plan.c src/job/study_plan.h \
 	src/job/study_results.c \
 	src/job/study_run.c
+libcommands_la_SOURCES += \
+	src/job/checkpoint.c src/job/checkpoint.h \
+	src/job/draw.c src/job/draw.h \
+	src/job/progress.c src/job/progress.h \
+	src/job/sweep.c src/job/sweep.h \
+	src/job/sweep_block.c \
+	src/job/sweep_figures.c src/job/sweep_figures.h \
+	src/job/sweep_drawing.c \
+	src/job/sweep_output.c \
+	src/job/sweep_plan.c \
+	src/job/sweep_tally.c
 libcommands_la_SOURCES += src/job/field.c src/job/field.h src/job/field_figure.c
 libcommands_la_SOURCES += src/job/forces.c src/job/path.c src/job/path.h
 

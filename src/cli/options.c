@@ -28,7 +28,14 @@ const struct option options[] = {
     {"--set", "NAME=EXPR", OPTION_REPEATED, TAKES_MODEL, MEMBER(set),
      .help = "Set a parameter or an initial value; those that depend on it follow. Repeatable."},
     {"--vary", "NAME=LIST", OPTION_REPEATED, TAKES_VARY, MEMBER(vary),
-     .help = "One curve for each value. Repeatable; the last runs fastest."},
+     .help =
+         "One curve, or one row of a sweep, for each value. Repeatable; the last runs fastest."},
+    {"--samples", "N", OPTION_COUNT, TAKES_SWEEP, MEMBER(samples), .limit = 2000000000,
+     .help = "How many draws to make for --vary NAME=uniform(A,B) and NAME=normal(MEAN,SD)."},
+    {"--seed", "S", OPTION_TEXT, TAKES_SWEEP, MEMBER(seed),
+     .help = "A whole number that chooses the draws (default 1)."},
+    {"--measure", "KIND(EXPR)", OPTION_REPEATED, TAKES_SWEEP, MEMBER(measures),
+     .help = "Add a column: the max, min, mean or final value of a formula. Repeatable."},
     {"--form", NULL, OPTION_CHOICE, TAKES_FORM, MEMBER(form), CHOICES(forms),
      .help = "The model as written (the default), its linearization, the linearization's closed "
              "form, or the model's exact solution."},
@@ -40,7 +47,8 @@ const struct option options[] = {
 
     {"--to", "T", OPTION_TEXT, TAKES_END, MEMBER(to),
      .help = "End at T, not where the model's span ends."},
-    {"--after", "T", OPTION_TEXT, TAKES_ROWS, MEMBER(after), .help = "Drop the rows before T."},
+    {"--after", "T", OPTION_TEXT, TAKES_ROWS | TAKES_SWEEP, MEMBER(after),
+     .help = "Leave what comes before T out of the rows and the measures."},
     {"--every", "DT", OPTION_TEXT, TAKES_EVERY, MEMBER(every),
      .help = "A row every DT, or with \"step\" at the solver's own steps. By default, each step of "
              "a fixed-step run, else 1,001 even rows."},
@@ -64,9 +72,11 @@ const struct option options[] = {
     {"-o", "PATH", OPTION_TEXT, TAKES_OUTPUT, MEMBER(output), .help = "Where the result goes."},
     {"--events", "FILE", OPTION_TEXT, TAKES_EVENTS, MEMBER(events),
      .help = "List each firing of a `when` as CSV: the time, its line, and the state before."},
+    {"--resume", NULL, OPTION_FLAG, TAKES_SWEEP, MEMBER(resume),
+     .help = "Complete the file of -o from where the same command was interrupted."},
     {"--format", NULL, OPTION_CHOICE, TAKES_FORMAT, MEMBER(format), CHOICES(formats),
      .help = "The form of the result. Without it, the extension of -o decides."},
-    {"--columns", "A,B", OPTION_TEXT, TAKES_SHAPE, MEMBER(columns),
+    {"--columns", "A,B", OPTION_TEXT, TAKES_SHAPE | TAKES_SWEEP, MEMBER(columns),
      .help = "Only these columns, in this order. Invariants such as energy may be among them."},
     {"--digits", "N", OPTION_COUNT, TAKES_DIGITS, MEMBER(digits), .limit = 17,
      .help = "Round to N significant digits."},

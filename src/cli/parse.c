@@ -9,12 +9,15 @@
 
 /* Names that are reserved for later versions. */
 static const char *const planned_commands[] = {
-    "sweep", "lyapunov", "section", "fit", "field",
+    "lyapunov",
+    "section",
+    "fit",
+    "field",
 };
 static const char *const planned_options[] = {
     "--no-check",
 
-    "--when",     "--measure", "--period", "--data", "--free", "--match",
+    "--when",     "--period", "--data", "--free", "--match",
 };
 
 struct parser {

@@ -88,6 +88,16 @@ static kutta_status check_distinct(struct words names, kutta_error *err)
     return KUTTA_OK;
 }
 
+size_t columns_find(const struct columns *columns, struct arena *arena, const char *typed)
+{
+    const char *name = column_spelling(arena, typed);
+    for (size_t i = 0; i < columns->count; i++)
+        if (strcmp(columns->all[i].quantity.name, name) == 0 ||
+            strcmp(columns->all[i].quantity.name, typed) == 0)
+            return i;
+    return TABLE_NO_COLUMN;
+}
+
 /* Gives the index of each name in `list`. */
 static kutta_status find_columns(struct arena *arena, const struct columns *columns,
                                  const char *option, const char *list, size_t **out, size_t *count,
@@ -99,9 +109,8 @@ static kutta_status find_columns(struct arena *arena, const struct columns *colu
         return fail_memory(err);
     for (size_t i = 0; i < typed.count; i++) {
         const char *name = column_spelling(arena, typed.items[i]);
-        while (found[i] < columns->count && strcmp(columns->all[found[i]].quantity.name, name) != 0)
-            found[i]++;
-        if (found[i] == columns->count)
+        found[i] = columns_find(columns, arena, typed.items[i]);
+        if (found[i] == TABLE_NO_COLUMN)
             return fail_input(
                 err, "%s: there is no column \"%s\"\n%s", option, typed.items[i],
                 words_hint(arena, name, names_of(arena, columns, columns->count), "columns"));
@@ -142,7 +151,8 @@ static kutta_status mark_angles(struct arena *arena, struct columns *columns, bo
     for (size_t i = 0; i < count; i++) {
         struct column *column = &columns->all[found[i]];
         if (found[i] == columns->method)
-            return fail_input(err, "%s: the column method holds names, not angles", option);
+            return fail_input(err, "%s: the column %s holds names, not angles", option,
+                              column->quantity.name);
         column_mark_angle(arena, column, in_degrees);
     }
     return status;
@@ -179,26 +189,30 @@ static kutta_status choose_shown(struct arena *arena, struct columns *columns, c
     return check_distinct(names, err);
 }
 
-kutta_status columns_choose(struct problem *problem, bool has_method, struct columns *out,
-                            kutta_error *err)
+/* `worded` names the column of words, or is NULL. */
+static kutta_status choose(struct problem *problem, const char *worded,
+                           const struct column measures[], size_t measure_count,
+                           struct columns *out, kutta_error *err)
 {
     const struct module *module = problem->module;
     const struct request *request = problem->request;
     struct arena *arena = &problem->arena;
     const size_t most = problem->variation_count + 2 + module->state_count + module->output_count +
-                        module->invariant_count;
+                        module->invariant_count + measure_count;
     *out = (struct columns){.all = ARENA_NEW(arena, struct column, most),
-                            .method = has_method ? problem->variation_count : TABLE_NO_COLUMN,
+                            .method = worded ? problem->variation_count : TABLE_NO_COLUMN,
                             .extras = MODULE_OUTPUTS};
     if (!out->all)
         return fail_memory(err);
     for (size_t i = 0; i < problem->variation_count; i++)
         add_all(out, &problem->variations[i].column, 1);
-    add_all(out, &(struct quantity){.name = "method"}, has_method);
+    add_all(out, &(struct quantity){.name = worded}, worded != NULL);
     out->time = out->count;
     add_all(out, &module->time, 1);
     add_all(out, module->states, module->state_count);
     add_all(out, module->outputs, module->output_count);
+    for (size_t i = 0; i < measure_count; i++)
+        out->all[out->count++] = measures[i];
     const size_t usual_count = out->count;
     add_all(out, module->invariants, module->invariant_count);
 
@@ -212,6 +226,18 @@ kutta_status columns_choose(struct problem *problem, bool has_method, struct col
         status = mark_angles(arena, out, true, request->degrees, err);
     match_starts(problem, out);
     return status;
+}
+
+kutta_status columns_choose(struct problem *problem, bool has_method, struct columns *out,
+                            kutta_error *err)
+{
+    return choose(problem, has_method ? "method" : NULL, NULL, 0, out, err);
+}
+
+kutta_status columns_choose_for_sweep(struct problem *problem, const struct column measures[],
+                                      size_t measure_count, struct columns *out, kutta_error *err)
+{
+    return choose(problem, "status", measures, measure_count, out, err);
 }
 
 kutta_status columns_keep_known(struct columns *columns, const struct request *request,

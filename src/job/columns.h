@@ -28,6 +28,14 @@ kutta_status columns_add_derivatives(struct problem *problem, kutta_error *err);
 kutta_status columns_choose(struct problem *problem, bool has_method, struct columns *out,
                             kutta_error *err);
 
+/* The same for a sweep, whose status stands in the place of the method, and whose measures follow
+ * the outputs. */
+kutta_status columns_choose_for_sweep(struct problem *problem, const struct column measures[],
+                                      size_t measure_count, struct columns *out, kutta_error *err);
+
+/* The column that a user means by `typed`, or TABLE_NO_COLUMN. */
+size_t columns_find(const struct columns *columns, struct arena *arena, const char *typed);
+
 /* Hides the columns that the motion does not know, or refuses them if --columns named them. */
 kutta_status columns_keep_known(struct columns *columns, const struct request *request,
                                 const struct motion *motion, kutta_error *err);

@@ -33,7 +33,7 @@ static kutta_status open_motion(struct curves *curves, size_t curve, struct moti
 }
 
 /* Enough to tell a value from its neighbours in the list, and to keep a typed one as it is. */
-static int legend_digits(struct numbers list, double value, double shown)
+static int legend_digits(struct list list, double value, double shown)
 {
     enum { FEWEST = 4, TYPED = 7 };
     char typed[NUMBER_SIZE], full[NUMBER_SIZE];
@@ -41,8 +41,8 @@ static int legend_digits(struct numbers list, double value, double shown)
     number_write(full, shown, 12);
     double gap = INFINITY;
     for (size_t i = 0; i < list.count; i++)
-        if (list.items[i] != value)
-            gap = fmin(gap, fabs(list.items[i] - value));
+        if (list_at(list, i) != value)
+            gap = fmin(gap, fabs(list_at(list, i) - value));
     const double needed = 2 + ceil(log10(fabs(value) / gap));
     return (int)fmin(fmax(needed, strcmp(typed, full) == 0 ? TYPED : FEWEST), 17);
 }

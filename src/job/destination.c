@@ -3,8 +3,6 @@
 #include <errno.h>
 #include <string.h>
 
-enum { CHUNK_BYTES = 1 << 16 };
-
 kutta_status destination_open(struct destination *destination, const struct request *request,
                               const struct module *module, kutta_error *err)
 {
@@ -38,7 +36,7 @@ static bool has_failed(const struct destination *destination)
 
 bool destination_flush(struct destination *destination)
 {
-    if (destination->text.length >= CHUNK_BYTES || destination->text.failed)
+    if (destination->text.length >= DESTINATION_CHUNK || destination->text.failed)
         write_out(destination);
     return !has_failed(destination);
 }

@@ -7,6 +7,8 @@
 #include "module/module.h"
 #include "report/table_writer.h"
 
+enum { DESTINATION_CHUNK = 1 << 16 }; /* the bytes that are enough to write out */
+
 /* Add to `text`, and flush now and then. */
 struct destination {
     struct text text;

@@ -52,6 +52,10 @@ struct request {
     const char *to, *after, *every, *at;
     const char *methods, *step, *rtol, *atol, *max_steps;
     bool no_check;
+    struct words measures;
+    int samples;
+    const char *seed;
+    bool resume;
     enum form form;
     bool has_form; /* --form was given */
     enum engine engine;
@@ -69,21 +73,22 @@ struct request {
 
 /* The sets of options that a command may take; cli/options.c says which option is in which. */
 enum option_set {
-    TAKES_MODEL = 1 << 0,  /* --set, --engine, --threads */
-    TAKES_END = 1 << 1,    /* --to */
-    TAKES_ABOUT = 1 << 2,  /* --about */
-    TAKES_SOLVER = 1 << 3, /* --method, --methods, --step, --rtol, --atol, --max-steps */
-    TAKES_ROWS = 1 << 4,   /* --after, --at */
-    TAKES_VARY = 1 << 5,   /* --vary */
-    TAKES_FORM = 1 << 6,   /* --form */
-    TAKES_OUTPUT = 1 << 7, /* -o */
-    TAKES_FORMAT = 1 << 8, /* --format */
-    TAKES_DIGITS = 1 << 9, /* --digits */
-    TAKES_SHAPE = 1 << 10, /* --columns, --degrees, --wrap, --wide */
-    TAKES_EVERY = 1 << 11, /* --every */
+    TAKES_MODEL = 1 << 0,   /* --set, --engine, --threads */
+    TAKES_END = 1 << 1,     /* --to */
+    TAKES_ABOUT = 1 << 2,   /* --about */
+    TAKES_SOLVER = 1 << 3,  /* --method, --methods, --step, --rtol, --atol, --max-steps */
+    TAKES_ROWS = 1 << 4,    /* --after, --at */
+    TAKES_VARY = 1 << 5,    /* --vary */
+    TAKES_FORM = 1 << 6,    /* --form */
+    TAKES_OUTPUT = 1 << 7,  /* -o */
+    TAKES_FORMAT = 1 << 8,  /* --format */
+    TAKES_DIGITS = 1 << 9,  /* --digits */
+    TAKES_SHAPE = 1 << 10,  /* --columns, --degrees, --wrap, --wide */
+    TAKES_EVERY = 1 << 11,  /* --every */
     TAKES_EVENTS = 1 << 18, /* --events */
-    TAKES_CHECK = 1 << 19, /* --no-check */
-    TAKES_PATH = 1 << 20,  /* --path */
+    TAKES_SWEEP = 1 << 14,  /* --measure, --samples, --seed, --resume, --after, --columns */
+    TAKES_CHECK = 1 << 19,  /* --no-check */
+    TAKES_PATH = 1 << 20,   /* --path */
 
     TAKES_THREADS = 1 << 27, /* --threads, for a command without a model */
 
@@ -142,6 +147,7 @@ extern const struct command compare_command;
 extern const struct command order_command;
 extern const struct command precision_command;
 extern const struct command stability_command;
+extern const struct command sweep_command;
 extern const struct command forces_command;
 extern const struct command animate_command;
 extern const struct command study_command;

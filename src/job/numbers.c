@@ -69,19 +69,20 @@ kutta_status scope_number(struct scope scope, const char *text, double *out, kut
 /* One item of a LIST; a lone number has equal ends. */
 struct range {
     double from, to;
-    size_t count;
+    size_t first, count; /* among the values of the list */
     bool is_log;
+    struct grid grid;
 };
 
 static kutta_status check_range(struct scope scope, const char *text, struct range range,
-                                double count, kutta_error *err)
+                                double count, size_t limit, kutta_error *err)
 {
     const double least = range.from == range.to ? 1 : 2;
-    if (!(count >= least && count <= LIST_LIMIT && count == floor(count)))
+    if (!(count >= least && count <= (double)limit && count == floor(count)))
         return fail_input(err,
-                          "%s: the count in %s must be a whole number from 2 to %d\n"
+                          "%s: the count in %s must be a whole number from 2 to %zu\n"
                           "A:B:N is N values from A to B, both ends included.",
-                          scope.option, text, LIST_LIMIT);
+                          scope.option, text, limit);
     const bool has_one_sign = (range.from > 0 && range.to > 0) || (range.from < 0 && range.to < 0);
     if (range.is_log && !has_one_sign)
         return fail_input(err, "%s: the logarithmic range %s cannot reach or cross zero",
@@ -91,8 +92,8 @@ static kutta_status check_range(struct scope scope, const char *text, struct ran
     return KUTTA_OK;
 }
 
-static kutta_status read_range(struct scope scope, const char *text, struct arena *arena,
-                               struct range *range, kutta_error *err)
+static kutta_status read_range(struct scope scope, const char *text, size_t limit,
+                               struct arena *arena, struct range *range, kutta_error *err)
 {
     const struct words parts = words_split(arena, text, ':');
     if (arena->failed)
@@ -115,7 +116,7 @@ static kutta_status read_range(struct scope scope, const char *text, struct aren
     for (size_t i = 0; status == KUTTA_OK && i < COUNT_OF(fields); i++)
         status = scope_number(scope, parts.items[i], fields[i], err);
     if (status == KUTTA_OK)
-        status = check_range(scope, text, *range, count, err);
+        status = check_range(scope, text, *range, count, limit, err);
     if (status == KUTTA_OK)
         range->count = (size_t)count;
     return status;
@@ -135,42 +136,62 @@ static double log_point(struct range range, size_t index)
     return fabs(decimal - value) <= 2e-14 * fabs(value) ? decimal : value;
 }
 
-static void fill_range(struct range range, double out[])
+double list_at(struct list list, size_t index)
 {
-    out[0] = range.from;
-    out[range.count - 1] = range.to;
-    if (range.count < 3)
-        return;
-    const struct grid grid = grid_with_intervals(range.from, range.to, range.count - 1);
-    for (size_t i = 1; i + 1 < range.count; i++)
-        out[i] = range.from == range.to ? range.from
-                 : range.is_log         ? log_point(range, i)
-                                        : grid_point(&grid, i);
+    size_t low = 0;
+    for (size_t high = list.range_count; high - low > 1;) {
+        const size_t middle = low + (high - low) / 2;
+        *(list.ranges[middle].first <= index ? &low : &high) = middle;
+    }
+    const struct range *range = &list.ranges[low];
+    index -= range->first;
+    if (index + 1 == range->count)
+        return range->to;
+    if (index == 0 || range->from == range->to)
+        return range->from;
+    return range->is_log ? log_point(*range, index) : grid_point(&range->grid, index);
 }
 
-kutta_status scope_list(struct scope scope, const char *text, struct arena *arena,
-                        struct numbers *out, kutta_error *err)
+bool list_is_logarithmic(struct list list)
+{
+    return list.range_count == 1 && list.ranges->is_log && list.ranges->from > 0;
+}
+
+kutta_status scope_ranges(struct scope scope, const char *text, size_t limit, struct arena *arena,
+                          struct list *out, kutta_error *err)
 {
     const struct words items = words_split(arena, text, ',');
     struct range *ranges = ARENA_NEW(arena, struct range, items.count);
     if (!ranges)
         return fail_memory(err);
     size_t total = 0;
-    for (size_t i = 0; i < items.count; i++) {
-        const kutta_status status = read_range(scope, items.items[i], arena, &ranges[i], err);
+    for (struct range *range = ranges; range < ranges + items.count; range++) {
+        const kutta_status status =
+            read_range(scope, items.items[range - ranges], limit, arena, range, err);
         if (status != KUTTA_OK)
             return status;
-        total += ranges[i].count;
-        if (total > LIST_LIMIT)
-            return fail_input(err, "%s: a list may have at most %d values", scope.option,
-                              LIST_LIMIT);
+        if (range->count > limit - total)
+            return fail_input(err, "%s: a list may have at most %zu values", scope.option, limit);
+        if (range->count > 2)
+            range->grid = grid_with_intervals(range->from, range->to, range->count - 1);
+        range->first = total;
+        total += range->count;
     }
-    *out = (struct numbers){.items = ARENA_NEW(arena, double, total)};
+    *out = (struct list){ranges, items.count, total};
+    return KUTTA_OK;
+}
+
+kutta_status scope_list(struct scope scope, const char *text, struct arena *arena,
+                        struct numbers *out, kutta_error *err)
+{
+    struct list list;
+    const kutta_status status = scope_ranges(scope, text, LIST_LIMIT, arena, &list, err);
+    if (status != KUTTA_OK)
+        return status;
+    *out = (struct numbers){.items = ARENA_NEW(arena, double, list.count)};
     if (!out->items)
         return fail_memory(err);
-    for (size_t i = 0; i < items.count; i++) {
-        fill_range(ranges[i], out->items + out->count);
-        out->count += ranges[i].count;
-    }
+    for (; out->count < list.count; out->count++)
+        out->items[out->count] = list_at(list, out->count);
     return KUTTA_OK;
 }

@@ -37,4 +37,18 @@ kutta_status scope_number(struct scope scope, const char *text, double *out, kut
 kutta_status scope_list(struct scope scope, const char *text, struct arena *arena,
                         struct numbers *out, kutta_error *err);
 
+/* A LIST whose values are worked out when asked for, so that a long one takes no memory. */
+struct list {
+    const struct range *ranges;
+    size_t range_count, count;
+};
+
+/* As scope_list(), for at most `limit` values. */
+kutta_status scope_ranges(struct scope scope, const char *text, size_t limit, struct arena *arena,
+                          struct list *out, kutta_error *err);
+double list_at(struct list list, size_t index);
+
+/* Whether it is one A:B:N:log of positive values. */
+bool list_is_logarithmic(struct list list);
+
 #endif

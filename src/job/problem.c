@@ -254,7 +254,28 @@ static kutta_status add_variation(struct problem *problem, const char *name, kut
                                  : module->states[slot - module->parameter_count];
     if (slot >= module->parameter_count)
         column.name = arena_printf(&problem->arena, "%s_start", name);
-    problem->variations[problem->variation_count++] = (struct variation){slot, column, {0}};
+    problem->variations[problem->variation_count++] =
+        (struct variation){.slot = slot, .column = column};
+    return KUTTA_OK;
+}
+
+static bool is_sweep(const struct problem *problem)
+{
+    const struct command *command = problem->request->command;
+    return command && (command->options & TAKES_SWEEP);
+}
+
+/* A sweep keeps no rows, so only the counting limits it. */
+static size_t point_limit(const struct problem *problem)
+{
+    return is_sweep(problem) ? (size_t)fmin(1e12, (double)(SIZE_MAX / 2)) : LIST_LIMIT;
+}
+
+static kutta_status add_axis(struct problem *problem, size_t count, kutta_error *err)
+{
+    if (count > point_limit(problem) / problem->point_count)
+        return fail_input(err, "--vary: a grid may have at most %zu points", point_limit(problem));
+    problem->point_count *= count;
     return KUTTA_OK;
 }
 
@@ -264,15 +285,19 @@ static kutta_status read_variation(struct problem *problem, struct variation *va
 {
     settle(problem, NULL);
     problem->values.slots[variation->slot] = own_value(problem, variation->slot);
-    const kutta_status status = scope_list(problem_scope(problem, "--vary"), list, &problem->arena,
-                                           &variation->values, err);
+    const struct scope scope = problem_scope(problem, "--vary");
+    kutta_status status = draw_read(&variation->draw, scope, list, variation->column.name,
+                                    problem->request, &problem->arena, err);
+    if (status == KUTTA_OK && !variation->draw.law)
+        status = scope_ranges(scope, list, point_limit(problem), &problem->arena,
+                              &variation->values, err);
     problem->values.slots[variation->slot] = NAN;
-    if (status != KUTTA_OK)
+    if (status != KUTTA_OK || (variation->draw.law && problem->sample_count))
         return status;
-    if (variation->values.count > LIST_LIMIT / problem->point_count)
-        return fail_input(err, "--vary: a grid may have at most %d points", LIST_LIMIT);
-    problem->point_count *= variation->values.count;
-    return KUTTA_OK;
+    if (variation->draw.law)
+        problem->sample_count = (size_t)problem->request->samples;
+    return add_axis(problem, variation->draw.law ? problem->sample_count : variation->values.count,
+                    err);
 }
 
 static kutta_status read_variations(struct problem *problem, kutta_error *err)
@@ -293,10 +318,47 @@ static kutta_status read_variations(struct problem *problem, kutta_error *err)
 
 double problem_varied(const struct problem *problem, size_t point, size_t variation)
 {
+    const struct variation *wanted = &problem->variations[variation];
+    if (wanted->draw.law)
+        return draw_value(&wanted->draw, point % problem->sample_count);
+    size_t stride = problem->sample_count ? problem->sample_count : 1;
     for (size_t faster = variation + 1; faster < problem->variation_count; faster++)
-        point /= problem->variations[faster].values.count;
-    const struct numbers values = problem->variations[variation].values;
-    return values.items[point % values.count];
+        if (!problem->variations[faster].draw.law)
+            stride *= problem->variations[faster].values.count;
+    return list_at(wanted->values, point / stride % wanted->values.count);
+}
+
+/* A formula passes a NAN on to what depends on it. A C module's function may not. */
+void problem_find_varying(struct problem *problem, bool is_varying[])
+{
+    for (size_t i = 0; i < problem->variation_count; i++)
+        values_set(&problem->values, problem->variations[i].slot, NAN);
+    settle(problem, NULL);
+    propagate(problem);
+    for (size_t slot = 0; slot < values_count(&problem->values); slot++)
+        is_varying[slot] = !problem->module->model || isnan(problem->values.slots[slot]);
+}
+
+kutta_status problem_share(struct problem *copy, const struct problem *original,
+                           const bool is_varying[], kutta_error *err)
+{
+    *copy = *original;
+    copy->arena = (struct arena){0};
+    copy->values = (struct values){0};
+    copy->settings = ARENA_NEW(&copy->arena, struct setting, original->setting_count);
+    copy->setting_count = 0;
+    if (!copy->settings)
+        return fail_memory(err);
+    for (size_t i = 0; i < original->setting_count; i++)
+        if (is_varying[original->settings[i].slot])
+            copy->settings[copy->setting_count++] = original->settings[i];
+    return values_clone(&copy->values, &original->values, err);
+}
+
+void problem_unshare(struct problem *copy)
+{
+    values_free(&copy->values);
+    arena_free(&copy->arena);
 }
 
 /* ---- --about */
@@ -362,7 +424,10 @@ kutta_status problem_load(struct problem *problem, const struct request *request
         status = read_settings(problem, sets, err);
     if (status == KUTTA_OK)
         status = read_variations(problem, err);
-    return status == KUTTA_OK ? problem_select(problem, 0, err) : status;
+    if (status != KUTTA_OK)
+        return status;
+    status = problem_select(problem, 0, err);
+    return is_sweep(problem) ? KUTTA_OK : status;
 }
 
 kutta_status problem_check_solvable(const struct problem *problem, kutta_error *err)

@@ -2,6 +2,7 @@
 #ifndef KUTTA_JOB_PROBLEM_H
 #define KUTTA_JOB_PROBLEM_H
 
+#include "job/draw.h"
 #include "job/job.h"
 #include "job/numbers.h"
 #include "solve/solve.h"
@@ -10,7 +11,8 @@
 struct variation {
     size_t slot;
     struct quantity column; /* the parameter, or NAME_start for an initial value */
-    struct numbers values;
+    struct list values;
+    struct draw draw; /* in place of the list, which is then empty */
 };
 
 struct problem {
@@ -22,14 +24,16 @@ struct problem {
 
     struct variation *variations;
     size_t variation_count;
-    size_t point_count; /* of the grid that the variations span; 1 without any */
+    size_t point_count;  /* of the grid that the variations span; 1 without any */
+    size_t sample_count; /* of the draws, which are the fastest axis of that grid; 0 without any */
 
     struct words names; /* of the parameters and initial values, by slot */
     struct setting *settings;
     size_t setting_count;
 };
 
-/* Loads the request's model, reads --set, --vary, --to and --about, and selects the first point.
+/* Loads the request's model, reads --set, --vary, --to and --about, and selects the first point,
+ * whose failure is left for a sweep to find.
  * The request must outlive the problem. Release it with problem_free(), also after a failure. */
 kutta_status problem_load(struct problem *problem, const struct request *request,
                           struct notes *notes, kutta_error *err);
@@ -40,6 +44,16 @@ kutta_status problem_select(struct problem *problem, size_t point, kutta_error *
 
 /* A variation's value at a point of the grid. */
 double problem_varied(const struct problem *problem, size_t point, size_t variation);
+
+/* Marks the slots that may differ from point to point, and leaves those without a value. */
+void problem_find_varying(struct problem *problem, bool is_varying[]);
+
+/* A problem with values of its own, so that another thread can select points. The original must
+ * have a point selected, and outlive it. Release it with problem_unshare(), also after a failure.
+ */
+kutta_status problem_share(struct problem *copy, const struct problem *original,
+                           const bool is_varying[], kutta_error *err);
+void problem_unshare(struct problem *copy);
 
 /* Refuses a problem that has no end, or a start from which it cannot be solved. */
 kutta_status problem_check_solvable(const struct problem *problem, kutta_error *err);

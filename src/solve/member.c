@@ -18,7 +18,7 @@ struct member_solver {
     bool has_reducers;
 
     const struct member *member;
-    struct stepper *stepper;
+    struct run *run;
     const struct walk *formula; /* the one that is being reduced */
 };
 
@@ -72,7 +72,7 @@ void member_solver_free(struct member_solver *solver)
 static bool work_out_inputs(struct member_solver *solver, double t, const double y[])
 {
     const struct module *module = solver->plan->module;
-    const struct evaluator *evaluator = solver->stepper->setup.evaluator;
+    const struct evaluator *evaluator = run_stepper(solver->run)->setup.evaluator;
     void *params = evaluator->system.params;
     const bool needs_columns = uses(solver->formula, GROUP_COLUMN);
     int code = GSL_SUCCESS;
@@ -102,7 +102,7 @@ static double value_for(struct member_solver *solver, double t, const double y[]
 static double value_at(void *context, double t)
 {
     struct member_solver *solver = context;
-    return stepper_state_at(solver->stepper, t, solver->y) == STEP_TAKEN
+    return stepper_state_at(run_stepper(solver->run), t, solver->y) == STEP_TAKEN
                ? value_for(solver, t, solver->y)
                : (double)NAN;
 }
@@ -137,7 +137,7 @@ static bool is_before_measuring(const struct member_solver *solver, double t)
 static void measure_step(void *context, double from, double to)
 {
     struct member_solver *solver = context;
-    if (is_before_measuring(solver, to))
+    if (is_before_measuring(solver, to) || to == solver->member->after)
         return;
     if (is_before_measuring(solver, from))
         from = solver->member->after;
@@ -223,7 +223,7 @@ static void follow(struct member_solver *solver, struct run *run, struct member 
     const struct batch_plan *plan = solver->plan;
     const size_t state_bytes = plan->module->state_count * sizeof(double);
     const double tolerance = fmin(fmax(10 * run_report(run).rtol, 1e-12), 1e-6);
-    solver->stepper = run_stepper(run);
+    solver->run = run;
     for (size_t i = 0; i < plan->measure_count; i++)
         solver->reducers[i] = reducer_start(plan->measures[i].kind,
                                             isnan(member->step) ? tolerance : SOLVE_DEFAULT_RTOL);
@@ -233,7 +233,7 @@ static void follow(struct member_solver *solver, struct run *run, struct member 
     const double *row = NULL;
     kutta_error err;
     if (run_next(run, &row, &err) == KUTTA_OK && row) {
-        member->status = MEMBER_OK;
+        member->status = run_report(run).has_stopped ? MEMBER_STOPPED : MEMBER_OK;
         memcpy(member->result, row, sizeof *row + state_bytes);
         finish_measures(solver, member);
         return;
@@ -242,8 +242,8 @@ static void follow(struct member_solver *solver, struct run *run, struct member 
     member_refuse(plan, member, &err);
     if (*report.reason)
         string_printf(member->reason, sizeof member->reason, "%s", report.reason);
-    member->result[0] = solver->stepper->t;
-    memcpy(member->result + 1, solver->stepper->y, state_bytes);
+    member->result[0] = run_stepper(run)->t;
+    memcpy(member->result + 1, run_stepper(run)->y, state_bytes);
 }
 
 static void solve_by(struct member_solver *solver, const struct solve_options *options,

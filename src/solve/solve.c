@@ -143,8 +143,8 @@ static kutta_status prepare(struct run *run, const struct values *values,
     if (status == KUTTA_OK)
         status = values_clone(&run->values, values, err);
     if (status == KUTTA_OK)
-        status =
-            module_open(module, values, columns | run->report.method->needs | MODULE_EVENTS, &run->evaluator, err);
+        status = module_open(module, values, columns | run->report.method->needs | MODULE_EVENTS,
+                             &run->evaluator, err);
     if (status == KUTTA_OK)
         status = check_projection(run, err);
     if (status == KUTTA_OK && run->evaluator.events)
@@ -296,8 +296,6 @@ static kutta_status take_step(struct run *run, double row_time, kutta_error *err
     if (verdict != BUDGET_GO_ON)
         return diagnose_budget(failed(run), &run->budget, verdict, err);
     const enum step_result result = stepper_step(run->stepper, step_limit(run, row_time));
-    if (result == STEP_TAKEN && run->observer)
-        run->observer(run->observer_context, run->stepper->t_before, run->stepper->t);
     return result == STEP_TAKEN ? KUTTA_OK : diagnose_step(failed(run), result, err);
 }
 
@@ -318,12 +316,20 @@ static kutta_status restart_after_instant(struct run *run, kutta_error *err)
     return KUTTA_OK;
 }
 
+static kutta_status observed(struct run *run, double from, kutta_status status)
+{
+    if (status == KUTTA_OK && run->observer && reached(run) != from)
+        run->observer(run->observer_context, from, reached(run));
+    return status;
+}
+
 /* Goes to the end of a step, or to the next instant, or through that. */
 static kutta_status advance(struct run *run, double row_time, kutta_error *err)
 {
     struct events *events = run->events;
+    const double from = reached(run);
     if (!events)
-        return take_step(run, row_time, err);
+        return observed(run, from, take_step(run, row_time, err));
     if (events_are_due(events)) {
         bool must_restart = false;
         const kutta_status status = events_happen(events, &must_restart, err);
@@ -335,7 +341,7 @@ static kutta_status advance(struct run *run, double row_time, kutta_error *err)
             return events_rescue(events, run->stepper) ? KUTTA_OK : status;
     }
     const struct failed_run searched = failed(run);
-    return events_search(events, &searched, err);
+    return observed(run, from, events_search(events, &searched, err));
 }
 
 /* Goes on until the row at *t can be built. If the run stops first, *t becomes that time. */

@@ -93,8 +93,8 @@ kutta_status run_reach(struct run *run, double t, const double **row, kutta_erro
 typedef bool step_watcher(void *context, struct stepper *stepper);
 void run_watch(struct run *run, step_watcher *watcher, void *context);
 
-/* Is called after each step, while the stepper can give the state anywhere between the two times.
- * Together the calls cover the run. */
+/* Is called for each step, or each part of one between events, while run_stepper() can give the
+ * state anywhere between the two times. */
 typedef void step_observer(void *context, double from, double to);
 void run_observe(struct run *run, step_observer *observer, void *context);
 struct stepper *run_stepper(struct run *run);

@@ -1,0 +1,50 @@
+/* An output file that survives an interruption. It grows as PATH.partial, while PATH.checkpoint
+ * says how much of that is good and holds the writer's state. PATH itself changes only at the end.
+ */
+#ifndef KUTTA_JOB_CHECKPOINT_H
+#define KUTTA_JOB_CHECKPOINT_H
+
+#include "eval/sha256.h"
+#include "report/stage.h"
+
+#include <stdint.h>
+
+struct checkpoint_request {
+    const char *path; /* of a regular file, or of none yet */
+    struct digest model, options;
+    void *state; /* plain bytes, saved with each checkpoint and restored on resuming */
+    size_t state_size;
+    bool resumes;
+};
+
+struct checkpoint {
+    struct arena arena;
+    struct checkpoint_request request;
+    const char *path, *partial_path, *record_path;
+    int descriptor;
+    bool is_open;
+    uint64_t length, sum; /* of the good bytes */
+};
+
+/* `length` is then 0 unless it has resumed. Resuming with another model or other options is bad
+ * input and changes nothing. Release it with checkpoint_close(), also after a failure. */
+kutta_status checkpoint_open(struct checkpoint *checkpoint, struct checkpoint_request request,
+                             const struct output_context *context, kutta_error *err);
+
+/* After a failure none of the bytes count. */
+kutta_status checkpoint_append(struct checkpoint *checkpoint, const char *bytes, size_t length,
+                               kutta_error *err);
+
+/* Whether the good bytes end with these. */
+bool checkpoint_ends_with(const struct checkpoint *checkpoint, const char *bytes, size_t length);
+
+/* Records the bytes so far with the state. After a failure the last record stands. */
+kutta_status checkpoint_save(struct checkpoint *checkpoint, kutta_error *err);
+
+/* Puts the file in its place, and removes the record. */
+kutta_status checkpoint_finish(struct checkpoint *checkpoint, kutta_error *err);
+
+/* Accepts a zeroed one. What is unfinished stays on disk. */
+void checkpoint_close(struct checkpoint *checkpoint);
+
+#endif
