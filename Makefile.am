@@ -477,6 +477,7 @@ check_PROGRAMS += tests/cli_test
 check_PROGRAMS += tests/run_test
 check_PROGRAMS += tests/own_method_test
 check_PROGRAMS += tests/run_plot_test
+check_PROGRAMS += tests/events_test
 check_PROGRAMS += tests/trust_test
 check_PROGRAMS += tests/table_test
 check_PROGRAMS += tests/compare_test

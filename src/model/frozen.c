@@ -196,6 +196,32 @@ static void mark_wanted(const struct walk *walk, const bool is_written[], bool i
     }
 }
 
+/* The product without one of its factors, or EXPR_NONE if it has no such factor near its top. */
+static expr without_factor(struct graph *graph, expr product, expr factor, int depth)
+{
+    const struct expr_node node = expr_node(graph, product);
+    if (product == factor)
+        return EXPR_ONE;
+    for (int k = 0; depth && k < (node.op == OP_MUL ? 2 : node.op == OP_DIV); k++) {
+        const expr rest = without_factor(graph, node.args[k], factor, depth - 1);
+        if (rest != EXPR_NONE)
+            return binary(graph, node.op, rest, node.args[1 - k]);
+    }
+    return EXPR_NONE;
+}
+
+/* v/abs(v) is sign(v) but for a 0/0 on the very surface where the motion may have to slide. */
+static expr freeze_sign_ratio(struct freezer *f, const struct walk *walk, size_t at,
+                              const expr frozen[])
+{
+    const struct expr_node *ratio = &walk->nodes[at], *below = &walk->nodes[ratio->args[1]];
+    if (below->op != OP_ABS || !is_switch(below))
+        return EXPR_NONE;
+    const struct operand v = {frozen[below->args[0]], walk->ids[below->args[0]]};
+    const expr rest = without_factor(f->graph, frozen[ratio->args[0]], v.frozen, 4);
+    return rest == EXPR_NONE ? rest : expr_mul(f->graph, rest, side_of(f, v, zero));
+}
+
 static expr freeze_node(struct freezer *f, const struct walk *walk, size_t at, const expr frozen[])
 {
     const struct expr_node *node = &walk->nodes[at];
@@ -207,6 +233,9 @@ static expr freeze_node(struct freezer *f, const struct walk *walk, size_t at, c
     }
     if (is_switch(node))
         return freeze_switch(f, node->op, args[0], args[1]);
+    const expr sign = has_changed && node->op == OP_DIV ? freeze_sign_ratio(f, walk, at, frozen) : EXPR_NONE;
+    if (sign != EXPR_NONE)
+        return sign;
     return has_changed
                ? expr_make(f->graph, node->op, args[0].frozen, args[1].frozen, args[2].frozen)
                : walk->ids[at];

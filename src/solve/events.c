@@ -239,14 +239,17 @@ kutta_status events_search(struct events *events, const struct failed_run *run, 
     return result == STEP_TAKEN ? KUTTA_OK : diagnose_step(*run, result, err);
 }
 
-bool events_rescue(struct events *events, const struct stepper *stepper)
+kutta_status events_review_failure(struct events *events, const struct stepper *stepper,
+                                   kutta_error *err)
 {
+    if (events->has_happened && events->crowded)
+        return chatters(events, err);
     if (events->has_happened || !locator_find_edge(&events->locator, stepper))
-        return false;
+        return KUTTA_FAILED;
     memcpy(events->y, stepper->y, stepper->size * sizeof *events->y);
     events->report->reason[0] = '\0';
     events->is_due = events->is_located = true;
-    return true;
+    return KUTTA_OK;
 }
 
 /* ---- An instant */
@@ -389,5 +392,9 @@ kutta_status events_happen(struct events *events, bool *must_restart, kutta_erro
         return status;
     if (modes->rival != MODULE_NONE)
         return slides_on_two(events, err);
-    return modes->last_met != MODULE_NONE && is_crowded(events) ? chatters(events, err) : KUTTA_OK;
+    if (modes->last_met == MODULE_NONE) {
+        events->crowded = 0;
+        return KUTTA_OK;
+    }
+    return is_crowded(events) ? chatters(events, err) : KUTTA_OK;
 }

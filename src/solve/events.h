@@ -35,8 +35,10 @@ double events_limit(const struct events *events, double limit);
 /* Looks through the rest of the last step. */
 kutta_status events_search(struct events *events, const struct failed_run *run, kutta_error *err);
 
-/* After a failure to step: true if an instant is due after all, within the tolerance. */
-bool events_rescue(struct events *events, const struct stepper *stepper);
+/* After a failure to step. KUTTA_OK if an instant is due after all, within the tolerance. Otherwise
+ * `err` is kept, unless instants that pile up are the cause. */
+kutta_status events_review_failure(struct events *events, const struct stepper *stepper,
+                                   kutta_error *err);
 
 /* Lets the instant that is due happen. Unless the run has stopped, *must_restart says whether the
  * last step is void from there on. */

@@ -14,8 +14,11 @@ enum {
     MOST_SAMPLES = 50000000,
 };
 
-/* Off the middle, so that samples do not keep in step with a periodic guard. */
-static const double split = 0.4870;
+/* The golden section, so that samples do not keep in step with a periodic guard. */
+static const double split = 0.381966;
+/* A cubic may fit one sample by chance. So it is taken to be off by many times its misfit, unless
+ * that of the enclosing piece has done well too. */
+static const double doubt_alone = 200, doubt_confirmed = 4;
 
 bool locator_init(struct locator *locator, struct arena *arena, struct modes *modes,
                   size_t size)
@@ -91,7 +94,7 @@ static double misfit(struct cubic cubic, struct guard_reading middle, double wid
     return fabs(value - middle.value) + fabs(slope - middle.rate * width) / 4;
 }
 
-static bool is_resolved(struct cell cell, const struct guard_reading at[3], double width)
+static bool is_resolved(struct cell cell, const struct guard_reading at[3], double width, double doubt)
 {
     const struct cubic whole = cubic_between(at[0], at[2], width);
     const double error = misfit(whole, at[1], width), *p = whole.points;
@@ -105,13 +108,13 @@ static bool is_resolved(struct cell cell, const struct guard_reading at[3], doub
         least_rise = rise < least_rise ? rise : least_rise;
         greatest_rise = rise > greatest_rise ? rise : greatest_rise;
     }
-    const double margin = 4 * error;
+    const double margin = doubt * error;
     return (least - margin >= cell.low && greatest + margin <= cell.high) || least_rise > margin ||
            greatest_rise < -margin || greatest - least + error <= 256 * DBL_EPSILON * at[1].scale;
 }
 
 static bool are_all_resolved(const struct locator *locator, const struct sample *middle,
-                             const struct sample *end)
+                             const struct sample *end, double doubt)
 {
     const struct sample *start = &locator->clear;
     for (size_t i = 0; i < modes_reading_count(locator->modes); i++) {
@@ -119,7 +122,7 @@ static bool are_all_resolved(const struct locator *locator, const struct sample 
         /* A projected state that sets out from 0 has the rounding errors of the whole step. */
         if (locator->stepper->setup.evaluator->projector.apply)
             at[1].scale = fmax(at[1].scale, locator->middles[0].readings[i].scale);
-        if (!is_resolved(locator->modes->cells[i], at, end->t - start->t))
+        if (!is_resolved(locator->modes->cells[i], at, end->t - start->t, doubt))
             return false;
     }
     return true;
@@ -189,7 +192,7 @@ static enum search pass_to(struct locator *locator, const struct sample *end)
     return SEARCH_CLEAR;
 }
 
-static enum search search_piece(struct locator *locator, const struct sample *end, size_t depth)
+static enum search search_piece(struct locator *locator, const struct sample *end, size_t depth, bool is_confirming)
 {
     const double from = locator->clear.t, width = end->t - from;
     if (depth > MOST_DEPTH || fabs(width) <= 256 * DBL_EPSILON * fabs(from))
@@ -200,12 +203,14 @@ static enum search search_piece(struct locator *locator, const struct sample *en
     if (!take_sample(locator, from + split * width, middle) ||
         (depth >= MEASURED_DEPTH && !measure_rates(locator, middle, width)))
         return SEARCH_FAILED;
-    const bool is_done = are_all_resolved(locator, middle, end);
+    const bool is_sure = !is_confirming && are_all_resolved(locator, middle, end, doubt_alone);
+    const bool fits = is_sure || are_all_resolved(locator, middle, end, doubt_confirmed);
+    const bool is_done = is_sure || (fits && is_confirming);
     const enum search first =
-        is_done ? pass_to(locator, middle) : search_piece(locator, middle, depth + 1);
+        is_done ? pass_to(locator, middle) : search_piece(locator, middle, depth + 1, fits);
     if (first != SEARCH_CLEAR)
         return first;
-    return is_done ? pass_to(locator, end) : search_piece(locator, end, depth + 1);
+    return is_done ? pass_to(locator, end) : search_piece(locator, end, depth + 1, fits);
 }
 
 enum search locator_search(struct locator *locator, struct stepper *stepper, double until)
@@ -217,7 +222,7 @@ enum search locator_search(struct locator *locator, struct stepper *stepper, dou
         return SEARCH_CLEAR;
     }
     struct sample *end = &locator->middles[0];
-    return take_sample(locator, until, end) ? search_piece(locator, end, 1) : SEARCH_FAILED;
+    return take_sample(locator, until, end) ? search_piece(locator, end, 1, false) : SEARCH_FAILED;
 }
 
 bool locator_find_edge(struct locator *locator, const struct stepper *stepper)

@@ -80,7 +80,8 @@ static bool read_guards(struct modes *modes, struct guard_reading out[])
 /* How far a guard moves in the rounding of the time. */
 static double blur(const struct modes *modes, struct guard_reading reading)
 {
-    return isfinite(reading.rate) ? 4 * DBL_EPSILON * fabs(reading.rate * modes->t) : 0;
+    const double moved = 4 * DBL_EPSILON * fabs(reading.rate * modes->t);
+    return moved < 1 ? moved : 0; /* more than that is a pole */
 }
 
 static void touch(struct modes *modes, size_t i, struct guard_reading reading)
@@ -266,8 +267,12 @@ static int choose_watched_side(struct modes *modes, size_t i)
     const double rate = modes->trial[i].rate;
     if (track->side && !differ(rate, track->rate))
         return track->side;
-    /* Brought to rest by an event, it fires that event again when it moves on. */
-    return rate == 0 && modes->has_moved ? 0 : tendency(modes, i, 0, track->side);
+    /* If an event has brought it to rest, or turned it back although only the method's error took
+     * it across, it stays on its level. It then fires that event again when it moves on. */
+    const bool was_leaving = modes->direction * track->rate * track->side < 0;
+    if (modes->has_moved && (rate == 0 || (was_leaving && rate * track->rate < 0)))
+        return 0;
+    return tendency(modes, i, 0, track->side);
 }
 
 /* For a guard that the equations use. If both sides push into it, the motion slides. */
@@ -275,7 +280,7 @@ static int choose_switch_side(struct modes *modes, size_t i)
 {
     struct track *track = &modes->tracks[i];
     const int on_level = tendency(modes, i, 0, track->side ? track->side : 1);
-    if (on_level == 0)
+    if (on_level == 0 && (!track->side || modes->readings[i].value == track->level))
         return 0;
     const int side = track->side ? track->side : on_level;
     if (tendency(modes, i, side, side) != -side)

@@ -335,11 +335,8 @@ static kutta_status advance(struct run *run, double row_time, kutta_error *err)
         const kutta_status status = events_happen(events, &must_restart, err);
         return status == KUTTA_OK && must_restart ? restart_after_instant(run, err) : status;
     }
-    if (events_time(events) == run->stepper->t) {
-        const kutta_status status = take_step(run, row_time, err);
-        if (status != KUTTA_OK)
-            return events_rescue(events, run->stepper) ? KUTTA_OK : status;
-    }
+    if (events_time(events) == run->stepper->t && take_step(run, row_time, err) != KUTTA_OK)
+        return events_review_failure(events, run->stepper, err);
     const struct failed_run searched = failed(run);
     return observed(run, from, events_search(events, &searched, err));
 }
