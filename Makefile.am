@@ -387,6 +387,7 @@ libcommands_la_SOURCES += \
 	src/job/sheet_wide.c \
 	src/job/show.c src/job/show.h \
 	src/job/show_document.c \
+	src/job/show_events.c src/job/show_events.h \
 	src/job/show_json.c \
 	src/job/show_page.c src/job/show_page.h \
 	src/job/words.c src/job/words.h

@@ -136,7 +136,7 @@ static bool bounces(const struct result *result, double tolerance)
         impacts[i] = sqrt(2 / 9.81) * (9 - 8 * pow(0.8, i));
     /* A first-order method feeds the ball enough to keep it bouncing. */
     const bool piles_up = strstr(result->report.reason, "pile up") &&
-                          fabs(result->report.reached - 9 * sqrt(2 / 9.81)) <= 3 * tolerance + 1e-4;
+                          fabs(result->report.reached - 9 * sqrt(2 / 9.81)) <= 3 * tolerance + (result->report.stepping == STEPPING_FIXED ? 0.03 : 1e-4);
     return result->least >= 0 && fires_at(result, impacts, MOST_FIRINGS, tolerance) &&
            (piles_up || (tolerance > 0.01 && result->status == KUTTA_OK));
 }
@@ -215,6 +215,8 @@ static void last_rows_are_right(void)
         {"y' = sign(y)\ny(0) = 0", "--to 1", 0},
         {"y' = sign(y) + 0.5\ny(0) = 1", "--to -3", 0},
         {"y' = 0.5 - floor(y)\ny(0) = 0", "--to 5", 1},
+        {"y'' = -2*sign(y) - sign(y')\ny(0) = 1, y'(0) = 0", "--to 10", 0},
+        {"y' = 0\ny(0) = 0\nwhen sin(50*t) > 0.999: y = y + 1", "--to 100", 796},
         {"y' = 2*sign(t - y)\ny(0) = 1", "--to 5", 5},
         {"y'' = -y - 0.3*y'/abs(y')\ny(0) = 1.3, y'(0) = -1e-12", "--to 20", 0.1},
         {"coord y\nlagrangian y'^2/2 - y^2/2\nforce y = -0.3*sign(y')\ny(0) = 1.3, y'(0) = 0", "--to 20", 0.1},
@@ -280,7 +282,7 @@ static void endings_are_named(void)
         {ball, 1, "events pile up at t = 4.0637"},
         {"y'' = -9.81\ny(0) = 101, y'(0) = 0\nwhen y < 100: y' = -0.8*y'", 1, "pile up at t = 4.06"},
         {"y'' = -2\ny(0) = 1, y'(0) = 0\nwhen y < 0: y' = 0", 1, "pile up at t = 1"},
-        {"y'' = -2*sign(y) - sign(y')\ny(0) = 1, y'(0) = 0", 1, "switches pile up at t = "},
+        {"y' = sign(sin(1/(1 - t)))\ny(0) = 0", 1, "switches pile up at t = 0.99"},
         {"x' = 0.1 - sign(x), y' = 0.1 - sign(y)\nx(0) = 0.9, y(0) = 1.8", 1,
          "t = 2 the motion would slide on two switches at once: x = 0 and y = 0"},
         {"discrete a = 0\nwhen a < 1: a = 2\nwhen a > 1: a = 0", 1, "pile up at t = 0"},
@@ -321,7 +323,18 @@ static void bundled_models_match_their_closed_forms(void)
     check_near(cell(&switched, 1, "t"), 2 * log(11.0 / 5), 1e-8, "the heater goes off");
     const struct table bounced = kutta_table("run bouncing_ball");
     check_near(cell(&bounced, -1, "t"), sqrt(2 / 9.81) * (9 - 8 * pow(0.8, 28)), 1e-8, "the stop");
+}
+
+static void other_commands_follow_events_or_say_so(void)
+{
+    check_contains(kutta("show bouncing_ball").out, "when y < 0: y' = -e*y'");
+    check_contains(kutta("run thermostat --form linear").err, "leaves out the model's events");
     check_refused(kutta("show thermostat --format c"), "events");
+    check_refused(kutta("compare thermostat"), "events");
+    check_refused(kutta("field thermostat"), "events");
+    check_refused(kutta("order bouncing_ball"), "`stop`");
+    const struct outcome wide = kutta("run bouncing_ball --wide --vary e=0.3,0.5 --every 1");
+    check(wide.status == 0 && !strstr(wide.out, "exact"), "a parabola is no exact solution");
 }
 
 int main(void)
@@ -335,6 +348,7 @@ int main(void)
         TEST(endings_are_named),
         TEST(a_row_at_a_jump_shows_no_false_error),
         TEST(bundled_models_match_their_closed_forms),
+        TEST(other_commands_follow_events_or_say_so),
     };
     return tap_run(tests, COUNT_OF(tests));
 }

@@ -350,6 +350,7 @@ static struct module describe(struct model *model)
         .momentum_count = model->is_hamiltonian ? model->coordinate_count : 0,
         .event_count = model->event_count,
         .has_jumps = model_has_jumps(model),
+        .has_stops = model_has_stops(model),
         .input_count = model->input_count,
         .inputs = model->inputs,
         .model = model,

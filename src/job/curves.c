@@ -118,11 +118,13 @@ static kutta_status check_curve(struct curves *curves, size_t curve, kutta_error
     return status;
 }
 
-static void warn_of_idle_options(const struct request *request, struct notes *notes)
+static void warn_of_idle_options(const struct request *request, const struct module *module, struct notes *notes)
 {
     const bool is_linearized = request->form == FORM_LINEAR || request->form == FORM_ANALYTIC;
     if (request->about.count && !is_linearized)
         notes_warn(notes, "--about has no effect without --form linear or --form analytic");
+    if (request->form == FORM_EXACT && module->event_count)
+        notes_warn(notes, "the exact solution leaves out the model's events");
     if (form_is_formula(request->form) &&
         (request->methods || request->rtol || request->atol || request->max_steps))
         notes_add(notes, "this form is a formula, so the method and its limits have no effect");
@@ -177,7 +179,7 @@ kutta_status curves_prepare(struct curves *curves, const struct request *request
         status = check_curve(curves, i, err);
     if (status != KUTTA_OK)
         return status;
-    warn_of_idle_options(request, notes);
+    warn_of_idle_options(request, curves->problem.module, notes);
     return request->no_check || form_is_formula(request->form) ? KUTTA_OK
                                                                : ask_for_checks(curves, err);
 }

@@ -22,6 +22,11 @@ struct field {
 static kutta_status check_states(const struct module *module, kutta_error *err)
 {
     const struct quantity *states = module->states;
+    if (module->has_jumps)
+        return fail_input(err,
+                          "%s has events that change its state, which a phase plane cannot show\n"
+                          "To draw one orbit: kutta run MODEL --plot plane.pdf --x A --y B",
+                          module->name);
     if (module->state_count < 2)
         return fail_input(err,
                           "a phase plane needs two states, and %s has only one\n"

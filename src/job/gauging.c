@@ -13,6 +13,11 @@ kutta_status gauging_run(const struct request *request, gauging_task *task, stru
         status = problem_load(&problem, request, notes, err);
     if (status == KUTTA_OK)
         status = problem_check_solvable(&problem, err);
+    if (status == KUTTA_OK && problem.module->has_stops)
+        status = fail_input(err,
+                            "%s has a `stop`, so its runs would end at different times\n"
+                            "Remove the stop, and end the runs before it with --to.",
+                            problem.module->name);
     /* The default methods depend on the survey, but a wrong name need not wait for it. */
     if (status == KUTTA_OK)
         status = problem_methods(&problem, "auto", &methods, err);

@@ -1,6 +1,7 @@
 /* The sections of `kutta show`, in text and LaTeX alike. */
 #include "analysis/reference.h"
 #include "job/show.h"
+#include "job/show_events.h"
 #include "job/show_page.h"
 #include "model/model.h"
 
@@ -92,6 +93,12 @@ static void add_equations(const struct document *d, const char *heading, struct 
     for (size_t i = 0; i < shown(equations.count, LIST_LIMIT); i++)
         add_formula(d, equations.items[i]);
     say_omitted(d, equations.count, LIST_LIMIT);
+}
+
+static void add_events(const struct document *d)
+{
+    if (d->module->event_count)
+        add_equations(d, "Events", event_formulas(d->arena, d->module->model));
 }
 
 /* A matrix that is too wide becomes a list of the entries that are not zero. */
@@ -305,6 +312,7 @@ static void add_sections(const struct document *d)
     list_values(d, d->module->states, values_start(s->values), d->n,
                 setting(d, values_from(s->values)));
     add_equations(d, "Equations of motion", s->equations);
+    add_events(d);
     add_mechanics(d);
     add_jacobian(d);
     if (s->linear) {

@@ -41,6 +41,8 @@ static enum degree degree_of(const struct expr_node *node, double value,
 
 bool model_is_linear(struct model *model, const struct values *values)
 {
+    if (model_has_jumps(model))
+        return false;
     struct walk walk;
     bool is_linear = walk_collect(&walk, model->graph, model->rates, model->state_count);
     double *constants = calloc(walk.count + 1, sizeof *constants);

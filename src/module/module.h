@@ -98,6 +98,7 @@ struct module {
     size_t momentum_count;    /* of a Hamiltonian, whose coordinates are the first so many states */
     size_t event_count;
     bool has_jumps; /* events change the state, so the equations alone do not give the motion */
+    bool has_stops;
 
     /* The files it was made from, which no output may replace. */
     size_t input_count;

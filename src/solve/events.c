@@ -153,6 +153,11 @@ static bool is_time_for(const struct events *events, const struct watch *watch)
     return fabs(watch->periodic.next - events->t) <= 4 * DBL_EPSILON * fabs(events->t);
 }
 
+static bool is_near(const struct events *events, double t)
+{
+    return fabs(events->t - t) <= 1e-6 * fabs(events->t - events->from);
+}
+
 /* ---- Failures */
 
 struct moment {
@@ -187,7 +192,7 @@ static kutta_status chatters(const struct events *events, kutta_error *err)
 {
     const struct event_system *system = events->system;
     for (size_t i = 0; i < system->event_count; i++)
-        if (system->events[i].assigns && events->watches[i].last_firing == events->t)
+        if (system->events[i].assigns && events->watches[i].last_firing == events->last_instant)
             return piled_up(events, i, err);
     struct text surface = {0};
     system->describe(system->self, events->modes.last_met, &surface);
@@ -242,7 +247,7 @@ kutta_status events_search(struct events *events, const struct failed_run *run, 
 kutta_status events_review_failure(struct events *events, const struct stepper *stepper,
                                    kutta_error *err)
 {
-    if (events->has_happened && events->crowded)
+    if (events->crowded && is_near(events, events->last_instant))
         return chatters(events, err);
     if (events->has_happened || !locator_find_edge(&events->locator, stepper))
         return KUTTA_FAILED;
@@ -351,7 +356,7 @@ static bool is_crowded(struct events *events)
 {
     const double gap = fabs(events->t - events->last_instant);
     const bool is_close =
-        gap <= 1e-6 * fabs(events->t - events->from) && gap <= 1e-4 * events->longest_gap;
+        is_near(events, events->last_instant) && gap <= 1e-4 * events->longest_gap;
     events->stalled = is_too_soon(events, events->last_instant) ? events->stalled + 1 : 0;
     events->crowded = is_close && !events->allows_crowds ? events->crowded + 1 : 0;
     events->longest_gap = fmax(events->longest_gap, gap);
