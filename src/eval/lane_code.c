@@ -8,8 +8,11 @@
 
 extern const struct embedded_file lane_files[];
 
+/* Scheduling interleaves the long sums of a Taylor step, which would otherwise wait on themselves.
+ */
 #define COMMON_FLAGS                                                                               \
-    "-O2 -ffp-contract=fast -fno-fast-math -fno-math-errno -fno-stack-protector -lm"
+    "-O2 -fschedule-insns -ffp-contract=fast -fno-fast-math -fno-math-errno -fno-stack-protector " \
+    "-lm"
 
 /* The best comes first, and a CPU that has one has all that follow. */
 static const struct instruction_set instruction_sets[] = {

@@ -12,8 +12,7 @@ INLINE void choose_step(struct stride *restrict s, struct room *restrict room,
 {
     vec last = all(0), before = all(0);
     EACH_STATE (i) {
-        const vec size = worse(room->coefficients[0][i] * s->h * 0.01, vec_abs(s->y[i]));
-        room->weights[i] = 1 / allowed_error(tolerance, size);
+        room->weights[i] = 1 / allowed_error(tolerance, s->y[i]);
         last = worse(room->coefficients[ORDER - 1][i] * room->weights[i], last);
         before = worse(room->coefficients[ORDER - 2][i] * room->weights[i], before);
     }

@@ -72,8 +72,8 @@ INLINE struct point summit(struct lookout *lookout, int watch, mask open, vec le
     /* A change much less than both rates promise may hide two turns. */
     const vec change = pick(from.rate > 0, to.value - from.value, from.value - to.value);
     const vec noise = 100 * allowed_error(lookout->tolerance, to.value);
-    lookout->doubts |=
-        open & (from.rate * to.rate > 0) & (change + noise < 0.25 * smaller(first, last));
+    const vec promised = 0.25 * smaller(first, last);
+    lookout->doubts |= open & (from.rate * to.rate > 0) & (promised > larger(change, all(0)) + noise);
 
     open &= (from.rate > 0) & (to.rate < 0);
     if (!bits_of(open))
