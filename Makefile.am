@@ -424,11 +424,26 @@ libcommands_la_SOURCES += src/job/forces.c src/job/path.c src/job/path.h
 libcommands_la_SOURCES += \
 	src/cli/help.c src/cli/help.h \
 	src/cli/options.c src/cli/options.h \
-	src/cli/parse.c src/cli/parse.h
+	src/cli/parse.c src/cli/parse.h \
+	src/cli/program.c src/cli/program.h
 
 bin_PROGRAMS = kutta
 kutta_SOURCES = src/cli/main.c
 kutta_LDADD = libcommands.la libcore.la
+
+if HAVE_MPI
+bin_PROGRAMS += kutta-mpi
+endif
+kutta_mpi_SOURCES = \
+	src/mpi/cores.c src/mpi/cores.h \
+	src/mpi/crew.c src/mpi/crew.h \
+	src/mpi/leader.c src/mpi/leader.h \
+	src/mpi/main.c \
+	src/mpi/pool.c src/mpi/pool.h \
+	src/mpi/server.c src/mpi/server.h \
+	src/mpi/wire.h
+kutta_mpi_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS)
+kutta_mpi_LDADD = libcommands.la libcore.la $(MPI_LIBS)
 
 # ---- Tests
 
@@ -445,7 +460,7 @@ LDADD = tests/libsupport.la libcommands.la libcore.la
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 AM_TESTS_ENVIRONMENT = \
 	export KUTTA='$(abs_builddir)/kutta' KUTTA_SOURCE='$(abs_srcdir)' \
-	KUTTA_CACHE='$(abs_builddir)/tests/cache';
+	KUTTA_CACHE='$(abs_builddir)/tests/cache' KUTTA_MPI='$(abs_builddir)/kutta-mpi';
 TESTS = $(check_PROGRAMS)
 check_PROGRAMS = tests/base_test
 
@@ -472,6 +487,9 @@ check_PROGRAMS += tests/linearize_test tests/closed_form_test
 
 # tests of report
 check_PROGRAMS += tests/figure_test tests/heat_map_test tests/layout_test
+
+# tests of kutta-mpi
+check_PROGRAMS += tests/mpi_test
 
 # tests of the commands
 check_PROGRAMS += tests/cli_test

@@ -36,6 +36,33 @@ AS_IF([test "$have_expat" = yes],
     [expat_summary="not used (URDF robots cannot be read)"])
 AM_CONDITIONAL([HAVE_EXPAT], [test "$have_expat" = yes])
 
+AC_ARG_WITH([mpi], [AS_HELP_STRING([--without-mpi], [do not build kutta-mpi])])
+AC_ARG_VAR([MPI_CFLAGS], [C compiler flags for MPI, overriding pkg-config])
+AC_ARG_VAR([MPI_LIBS], [linker flags for MPI, overriding pkg-config])
+have_mpi=no
+AS_IF([test "$with_mpi" != no], [
+    for mpi_package in ompi-c mpich mpi-c impi; do
+        if test -z "$MPI_CFLAGS$MPI_LIBS" && $PKG_CONFIG --exists $mpi_package; then
+            MPI_CFLAGS=$($PKG_CONFIG --cflags $mpi_package)
+            MPI_LIBS=$($PKG_CONFIG --libs $mpi_package)
+        fi
+    done
+    AC_MSG_CHECKING([for MPI 3])
+    saved_CPPFLAGS=$CPPFLAGS saved_LIBS=$LIBS
+    CPPFLAGS="$CPPFLAGS $MPI_CFLAGS" LIBS="$MPI_LIBS $LIBS"
+    AC_LINK_IFELSE(
+        [AC_LANG_PROGRAM([[#include <mpi.h>]],
+            [[MPI_Request request; return MPI_Ibarrier(MPI_COMM_WORLD, &request);]])],
+        [have_mpi=yes])
+    CPPFLAGS=$saved_CPPFLAGS LIBS=$saved_LIBS
+    AC_MSG_RESULT([$have_mpi])])
+AS_IF([test "$have_mpi" = yes],
+    [mpi_summary="found (kutta-mpi is built)"],
+    [test "$with_mpi" = yes],
+    [AC_MSG_ERROR([MPI was not found (Debian and Ubuntu: libopenmpi-dev; elsewhere try CC=mpicc)])],
+    [mpi_summary="not used (kutta-mpi is not built)"])
+AM_CONDITIONAL([HAVE_MPI], [test "$have_mpi" = yes])
+
 AC_ARG_ENABLE([werror],
     [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 WARNINGS="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wcast-qual -Wvla -Wundef"
@@ -53,5 +80,6 @@ AC_MSG_NOTICE([
     GSL       $($PKG_CONFIG --modversion gsl)
     gnuplot   $GNUPLOT
     Expat     $expat_summary
+    MPI       $mpi_summary
     prefix    $prefix
 ])

@@ -1,59 +1,7 @@
-#include "cli/help.h"
-#include "cli/parse.h"
-#include "job/destination.h"
-
-#include <signal.h>
-
-static void print_messages(const struct notes *notes, kutta_status status, const kutta_error *err)
-{
-    struct text text = {0};
-    notes_describe(&text, notes, status, err);
-    fputs(text.failed ? "kutta: error: out of memory\n" : text_string(&text), stderr);
-    text_free(&text);
-}
-
-static kutta_status describe(enum intent intent, const struct request *request, kutta_error *err)
-{
-    struct text text = {0};
-    if (intent == INTENT_VERSION)
-        text_printf(&text, "%s\n", program_version);
-    else
-        help_write(&text, request->command);
-    const kutta_status status = destination_write(request, NULL, &text, err);
-    text_free(&text);
-    return status;
-}
-
-static kutta_status refuse_nothing(void)
-{
-    struct text help = {0};
-    help_write(&help, NULL);
-    fputs(text_string(&help), stderr);
-    text_free(&help);
-    return KUTTA_BAD_INPUT;
-}
+#include "cli/program.h"
 
 int main(int argc, char *argv[])
 {
-    gsl_set_error_handler_off();
-    /* A closed pipe or a file size limit then fails the write, and unfinished files are removed. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-    if (argc < 2)
-        return (int)refuse_nothing();
-
-    struct arena arena = {0};
-    struct notes notes = {0};
-    kutta_error err = {0};
-    struct request request;
-    enum intent intent;
-    kutta_status status = parse_arguments(&arena, (const char *const *)argv + 1, (size_t)argc - 1,
-                                          &intent, &request, &err);
-    if (status == KUTTA_OK)
-        status = intent == INTENT_RUN ? request.command->run(&request, &notes, &err)
-                                      : describe(intent, &request, &err);
-    print_messages(&notes, status, &err);
-    notes_free(&notes);
-    arena_free(&arena);
-    return (int)status;
+    program_start();
+    return program_run(argc, argv, NULL);
 }

@@ -1,0 +1,69 @@
+/* kutta-mpi: rank 0 is kutta, and in a sweep the other ranks make blocks for it. They print nothing
+ * and end with status 0, so that the launcher gives that of rank 0. */
+#include "cli/parse.h"
+#include "cli/program.h"
+#include "mpi/crew.h"
+#include "mpi/leader.h"
+
+static struct crew crew;
+
+static kutta_status run_blocks(struct block_order order, const struct block_maker *maker,
+                               const struct block_taker *taker, kutta_error *err)
+{
+    (void)maker; /* each rank's server has its own */
+    return leader_run(crew.wire, crew.server, crew.threads, order, taker, err);
+}
+
+static kutta_status share_sweep(struct request request, struct notes *notes, kutta_error *err)
+{
+    struct sweep sweep;
+    const struct block_maker maker = sweep_block_maker(&sweep);
+    const kutta_status own = sweep_prepare(&sweep, &request, notes, err);
+    kutta_status status = crew_meet(&crew, own == KUTTA_OK ? &sweep : NULL, &maker, err);
+    if (status == KUTTA_OK && crew.rank == LEADER) {
+        request.threads = (int)crew.thread_total; /* for the size of the blocks */
+        status = sweep_deliver(&sweep, run_blocks, err);
+    }
+    crew_finish(&crew);
+    sweep_free(&sweep);
+    return own == KUTTA_OK ? status : own;
+}
+
+static kutta_status lead(const struct request *request, struct notes *notes, kutta_error *err)
+{
+    if (request->command == &sweep_command)
+        return share_sweep(*request, notes, err);
+    if (crew.size > 1)
+        notes_add(notes, "only sweep is shared among ranks, so rank 0 ran %s alone",
+                  request->command->name);
+    return request->command->run(request, notes, err);
+}
+
+static void follow(int argc, char *argv[])
+{
+    struct arena arena = {0};
+    struct request request;
+    enum intent intent;
+    kutta_error err;
+    if (argc > 1 &&
+        parse_arguments(&arena, (const char *const *)argv + 1, (size_t)argc - 1, &intent, &request,
+                        &err) == KUTTA_OK &&
+        intent == INTENT_RUN && request.command == &sweep_command)
+        share_sweep(request, NULL, &err);
+    arena_free(&arena);
+}
+
+int main(int argc, char *argv[])
+{
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &(int){0});
+    program_start();
+    crew_open(&crew);
+    int status = 0;
+    if (crew.rank == LEADER)
+        status = program_run(argc, argv, lead);
+    else
+        follow(argc, argv);
+    crew_close(&crew);
+    MPI_Finalize();
+    return status;
+}
