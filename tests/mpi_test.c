@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #define LAUNCH "--allow-run-as-root --oversubscribe --bind-to none --quiet --timeout 120 --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include 127.0.0.1/8 "
 #define SWEEP "sweep lorenz --vary rho=20:60:40 --vary x=1:2:15 --to 1 --measure max(z)"
@@ -73,6 +74,22 @@ static void any_number_of_ranks_gives_the_bytes_of_kutta(void)
     check(strcmp(three.err, alone.err) == 0, "and the same notes: %s", three.err);
 }
 
+static void ranks_resume_what_kutta_began(void)
+{
+    if (!launcher())
+        return;
+    struct rlimit before;
+    getrlimit(RLIMIT_FSIZE, &before);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){30000, before.rlim_max});
+    const struct outcome cut = kutta(SWEEP " --engine interpret -o cut.csv");
+    setrlimit(RLIMIT_FSIZE, &before);
+    check_status(cut, 1);
+    const struct outcome resumed = on_ranks(2, SWEEP " --engine interpret -o cut.csv --resume");
+    check_status(resumed, 0);
+    check(has_once(resumed.err, "resumed after"), "%s", resumed.err);
+    check(strcmp(file_text("cut.csv"), kutta(SWEEP " --engine interpret").out) == 0, "the same bytes");
+}
+
 static void a_failed_write_ends_every_rank(void)
 {
     if (!launcher() || !file_exists("/dev/full"))
@@ -102,8 +119,8 @@ static void a_rank_with_another_model_or_none_is_named(void)
     kutta_error err;
     require_ok(folder_create("other", &err), &err);
     require_ok(folder_create("empty", &err), &err);
-    write_file("decay.model", "param k = 1\nx' = -k*x\ninit x = 1\n");
-    write_file("other/decay.model", "param k = 1\nx' = -2*k*x\ninit x = 1\n");
+    write_file("decay.model", "param k = 1\nx' = -k*x\nx(0) = 1\n");
+    write_file("other/decay.model", "param k = 1\nx' = -2*k*x\nx(0) = 1\n");
     const char *rank = arena_printf(
         test_arena(), "\"%s\" sweep decay.model --vary k=1,2 --to 1 -o decay.csv", program);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -119,6 +136,7 @@ int main(void)
 {
     const struct test tests[] = {
         TEST(any_number_of_ranks_gives_the_bytes_of_kutta),
+        TEST(ranks_resume_what_kutta_began),
         TEST(a_failed_write_ends_every_rank),
         TEST(help_and_errors_come_once),
         TEST(a_rank_with_another_model_or_none_is_named),
