@@ -1,13 +1,17 @@
-/* kutta-mpi under Open MPI's launcher, with ranks on this machine that talk through shared memory. */
+/* kutta-mpi under Open MPI's launcher, with ranks on this machine that talk through shared memory.
+ */
 #include "base/file.h"
 #include "base/process.h"
+#include "eval/lane_code.h"
 #include "support/command.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 
-#define LAUNCH "--allow-run-as-root --oversubscribe --bind-to none --quiet --timeout 120 --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include 127.0.0.1/8 "
+#define LAUNCH                                                                                     \
+    "--allow-run-as-root --oversubscribe --bind-to none --quiet --timeout 120 --mca pml ob1 "      \
+    "--mca btl self,vader --mca oob_tcp_if_include 127.0.0.1/8 "
 #define SWEEP "sweep lorenz --vary rho=20:60:40 --vary x=1:2:15 --to 1 --measure max(z)"
 
 static const char *program;
@@ -31,11 +35,13 @@ static const char *launcher(void)
 static struct outcome launch(const char *arguments)
 {
     const char *own = arena_copy(test_arena(), getenv("KUTTA"));
-    const char *sanitizer = getenv("ASAN_OPTIONS");
+    const char *set = getenv("ASAN_OPTIONS");
+    const char *sanitizer = arena_copy(test_arena(), set ? set : "");
     /* Open MPI keeps memory in components that it has unloaded by the time leaks are listed. */
-    const char *options = arena_printf(test_arena(), "%s:detect_leaks=0", sanitizer ? sanitizer : "");
+    setenv("ASAN_OPTIONS", arena_printf(test_arena(), "%s:detect_leaks=0", sanitizer), 1);
     setenv("KUTTA", launcher(), 1);
-    const struct outcome outcome = kutta(LAUNCH "-x ASAN_OPTIONS=%s %s", options, arguments);
+    const struct outcome outcome = kutta(LAUNCH "%s", arguments);
+    setenv("ASAN_OPTIONS", sanitizer, 1);
     setenv("KUTTA", own, 1);
     return outcome;
 }
@@ -49,15 +55,6 @@ static bool has_once(const char *text, const char *part)
 {
     const char *first = strstr(text, part);
     return first && !strstr(first + 1, part);
-}
-
-static void write_file(const char *path, const char *contents)
-{
-    struct text text = {0};
-    kutta_error err;
-    text_add(&text, contents);
-    require_ok(file_write(path, &text, &err), &err);
-    text_free(&text);
 }
 
 static void any_number_of_ranks_gives_the_bytes_of_kutta(void)
@@ -87,7 +84,8 @@ static void ranks_resume_what_kutta_began(void)
     const struct outcome resumed = on_ranks(2, SWEEP " --engine interpret -o cut.csv --resume");
     check_status(resumed, 0);
     check(has_once(resumed.err, "resumed after"), "%s", resumed.err);
-    check(strcmp(file_text("cut.csv"), kutta(SWEEP " --engine interpret").out) == 0, "the same bytes");
+    check(strcmp(file_text("cut.csv"), kutta(SWEEP " --engine interpret").out) == 0,
+          "the same bytes");
 }
 
 static void a_failed_write_ends_every_rank(void)
@@ -113,7 +111,8 @@ static void help_and_errors_come_once(void)
 
 static void a_rank_with_another_model_or_none_is_named(void)
 {
-    static const char *const cases[][2] = {{"other", "has another model"}, {"empty", "cannot start"}};
+    static const char *const cases[][2] = {{"other", "has another model"},
+                                           {"empty", "cannot start"}};
     if (!launcher())
         return;
     kutta_error err;
@@ -124,12 +123,29 @@ static void a_rank_with_another_model_or_none_is_named(void)
     const char *rank = arena_printf(
         test_arena(), "\"%s\" sweep decay.model --vary k=1,2 --to 1 -o decay.csv", program);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        const struct outcome outcome =
-            launch(arena_printf(test_arena(), "-n 1 %s : -n 1 --wdir %s %s", rank, cases[i][0], rank));
+        const struct outcome outcome = launch(
+            arena_printf(test_arena(), "-n 1 %s : -n 1 --wdir %s %s", rank, cases[i][0], rank));
         check_status(outcome, 2);
-        check(has_once(outcome.err, "rank 1 on") && strstr(outcome.err, cases[i][1]), "%s", outcome.err);
+        check(has_once(outcome.err, "rank 1 on") && strstr(outcome.err, cases[i][1]), "%s",
+              outcome.err);
         check(!file_exists("decay.csv"), "nothing is written");
     }
+}
+
+static void ranks_with_other_instructions_are_noticed(void)
+{
+    const struct instruction_set *best;
+    if (!launcher())
+        return;
+    if (instruction_set_choose(&best, NULL) != KUTTA_OK || strcmp(best->name, "plain") == 0) {
+        skip("this processor has one instruction set");
+        return;
+    }
+    const char *rank = arena_printf(test_arena(), "\"%s\" " SWEEP " --engine interpret", program);
+    const struct outcome outcome = launch(arena_printf(
+        test_arena(), "-n 1 %s : -n 1 env " INSTRUCTION_SET_VARIABLE "=plain %s", rank, rank));
+    check_status(outcome, 0);
+    check(has_once(outcome.err, "some with plain"), "%s", outcome.err);
 }
 
 int main(void)
@@ -140,6 +156,7 @@ int main(void)
         TEST(a_failed_write_ends_every_rank),
         TEST(help_and_errors_come_once),
         TEST(a_rank_with_another_model_or_none_is_named),
+        TEST(ranks_with_other_instructions_are_noticed),
     };
     return tap_run(tests, COUNT_OF(tests));
 }

@@ -1,5 +1,6 @@
 #include "mpi/crew.h"
 
+#include "eval/lane_code.h"
 #include "mpi/cores.h"
 #include "mpi/leader.h"
 
@@ -33,25 +34,18 @@ void crew_open(struct crew *crew)
     MPI_Comm_dup(MPI_COMM_WORLD, &crew->wire.replies);
 }
 
-static const char *processor_class(void)
-{
-#if defined(__x86_64__) && defined(__GNUC__)
-    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq"))
-        return "AVX-512";
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-        return "AVX2";
-#endif
-    return "no AVX2";
-}
-
 static kutta_status enlist(struct crew *crew, const struct sweep *sweep,
                            const struct block_maker *maker, struct report *report)
 {
     const int asked = sweep->problem.request->threads;
     report->threads = asked ? asked : (int)crew->core_count;
     string_printf(report->version, sizeof report->version, "%s", program_version);
-    string_printf(report->arithmetic, sizeof report->arithmetic, "%s, %zu members at once",
-                  processor_class(), batch_grain(sweep->batch));
+    const struct instruction_set *set;
+    const kutta_status status = instruction_set_choose(&set, &report->err);
+    if (status != KUTTA_OK)
+        return status;
+    string_printf(report->arithmetic, sizeof report->arithmetic, "%s%s", set->name,
+                  batch_grain(sweep->batch) > 1 ? "" : " without lanes");
     crew->server = server_new(crew->wire, maker, (size_t)report->threads);
     return crew->server ? sweep_identify(sweep, &report->model, &report->options, &report->err)
                         : fail(&report->err, "cannot start a thread");
@@ -77,8 +71,8 @@ static kutta_status compare(const struct report *own, const struct report *other
                           rank, other->host, difference);
     if (strcmp(own->arithmetic, other->arithmetic) != 0)
         notes_warn(notes,
-                   "the ranks compute in different ways (%s; %s), so the last digits may vary "
-                   "from run to run",
+                   "some ranks compute with %s and some with %s, so the last digits may vary from "
+                   "run to run",
                    own->arithmetic, other->arithmetic);
     return KUTTA_OK;
 }
@@ -98,8 +92,8 @@ static kutta_status review(struct crew *crew, const struct report reports[], str
     return status;
 }
 
-kutta_status crew_meet(struct crew *crew, const struct sweep *sweep, const struct block_maker *maker,
-                       kutta_error *err)
+kutta_status crew_meet(struct crew *crew, const struct sweep *sweep,
+                       const struct block_maker *maker, kutta_error *err)
 {
     struct report own = {.status = KUTTA_BAD_INPUT}, *all = NULL;
     MPI_Get_processor_name(own.host, &(int){0});

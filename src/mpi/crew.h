@@ -19,10 +19,11 @@ struct crew {
 void crew_open(struct crew *crew);
 void crew_close(struct crew *crew);
 
-/* Every rank calls it at most once, with its sweep, or with NULL and the reason in `err`. On rank 0 it
- * fails if a rank cannot do the same work, and says which. The sweep and its maker must last until crew_finish(). */
-kutta_status crew_meet(struct crew *crew, const struct sweep *sweep, const struct block_maker *maker,
-                       kutta_error *err);
+/* Every rank calls it at most once, with its sweep, or with NULL and the reason in `err`. On rank 0
+ * it fails if a rank cannot do the same work, and says which. The sweep and its maker must last
+ * until crew_finish(). */
+kutta_status crew_meet(struct crew *crew, const struct sweep *sweep,
+                       const struct block_maker *maker, kutta_error *err);
 
 /* Rank 0 ends the work with this. The others make blocks in it until then. */
 void crew_finish(struct crew *crew);

@@ -99,8 +99,7 @@ static bool take(struct leader *leader, const struct block_taker *taker, kutta_e
 }
 
 kutta_status leader_run(struct wire wire, struct server *own, const int threads[],
-                        struct block_order order, const struct block_taker *taker,
-                        kutta_error *err)
+                        struct block_order order, const struct block_taker *taker, kutta_error *err)
 {
     const size_t slots = order.thread_count * SLOTS_PER_THREAD;
     struct leader leader = {

@@ -17,8 +17,8 @@ static kutta_status run_blocks(struct block_order order, const struct block_make
 static kutta_status share_sweep(struct request request, struct notes *notes, kutta_error *err)
 {
     struct sweep sweep;
-    const struct block_maker maker = sweep_block_maker(&sweep);
     const kutta_status own = sweep_prepare(&sweep, &request, notes, err);
+    const struct block_maker maker = sweep_block_maker(&sweep);
     kutta_status status = crew_meet(&crew, own == KUTTA_OK ? &sweep : NULL, &maker, err);
     if (status == KUTTA_OK && crew.rank == LEADER) {
         request.threads = (int)crew.thread_total; /* for the size of the blocks */

@@ -26,7 +26,8 @@ struct server *server_new(struct wire wire, const struct block_maker *maker, siz
     struct server *server = calloc(1, sizeof *server + count * sizeof *server->jobs);
     if (!server)
         return NULL;
-    *server = (struct server){.wire = wire, .pool = pool_new(maker, thread_count), .job_count = count};
+    *server =
+        (struct server){.wire = wire, .pool = pool_new(maker, thread_count), .job_count = count};
     if (server->pool)
         return server;
     free(server);
@@ -50,7 +51,8 @@ static bool send_finished(struct server *server)
         struct job *job = (struct job *)task;
         job->state = JOB_SENDING;
         MPI_Isend(text_string(&task->bytes), (int)task->bytes.length, MPI_BYTE, LEADER,
-                  reply_tag(job->slot, task->status != KUTTA_OK), server->wire.replies, &job->reply);
+                  reply_tag(job->slot, task->status != KUTTA_OK), server->wire.replies,
+                  &job->reply);
     }
     return has_sent;
 }
