@@ -46,6 +46,9 @@ static void cells_reach_halfway_in_any_order_and_on_log_axes(void)
               cases[i].x, cases[i].y);
     check(raster.columns % 3 == 0, "even cells are whole pixels");
     check(layout->legend.count == 1, "the legend explains the blank cell");
+    const struct panel window = {.x.range = {NAN, 20}, .y.range = {2, 0}, .map = &map};
+    const struct interval seen = laid_out(&window)->data[AXIS_Z];
+    check(seen.from == 0 && seen.to == 4, "the colours span only what the window shows");
     raster_free(&raster);
 }
 

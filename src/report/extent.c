@@ -61,6 +61,6 @@ void panel_measure(struct panel_layout *out, struct arena *arena, const struct p
         if (cells->count > 0)
             out->data[axis] = (struct interval){cells->edges[0], cells->edges[cells->count]};
     }
-    out->data[AXIS_Z] = heat_map_extent(panel);
+    out->data[AXIS_Z] = heat_map_extent(panel, &out->cells[AXIS_X], &out->cells[AXIS_Y]);
     out->blank_legend = heat_map_blank_legend(panel);
 }

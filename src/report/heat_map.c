@@ -79,17 +79,26 @@ bool cells_are_even(const struct cells *cells, const struct scale *scale)
     return cells->count > 0;
 }
 
-struct interval heat_map_extent(const struct panel *panel)
+static bool is_in_window(const struct cells *cells, size_t i, struct interval range)
 {
-    const struct heat_map *map = panel->map;
+    if (range.from > range.to)
+        range = (struct interval){range.to, range.from};
+    return range.from == range.to ||
+           !(cells->edges[i + 1] <= range.from || cells->edges[i] >= range.to);
+}
+
+struct interval heat_map_extent(const struct panel *panel, const struct cells *x,
+                                const struct cells *y)
+{
     double least = INFINITY, greatest = -INFINITY;
-    for (size_t i = 0; i < map->x_count * map->y_count; i++) {
-        const double value = series_at(map->values, i);
-        if (has_place(value, panel->z.is_log)) {
-            least = fmin(least, value);
-            greatest = fmax(greatest, value);
+    for (size_t i = 0; i < x->count; i++)
+        for (size_t j = 0; j < y->count && is_in_window(x, i, panel->x.range); j++) {
+            const double value = heat_map_at(panel->map, x->order[i], y->order[j]);
+            if (has_place(value, panel->z.is_log) && is_in_window(y, j, panel->y.range)) {
+                least = fmin(least, value);
+                greatest = fmax(greatest, value);
+            }
         }
-    }
     const double reach = fmax(-least, greatest);
     if (least < 0 && greatest > 0 && fmin(-least, greatest) >= reach / EVEN_RATIO)
         return (struct interval){-reach, reach};

@@ -26,9 +26,10 @@ static inline double heat_map_at(const struct heat_map *map, size_t i, size_t j)
     return series_at(map->values, map->is_x_fastest ? j * map->x_count + i : i * map->y_count + j);
 }
 
-/* The values that the colours must span; from > to if there are none. It is symmetric if they
+/* The values of the cells within the ranges; from > to if there are none. It is symmetric if they
  * straddle zero about evenly. */
-struct interval heat_map_extent(const struct panel *panel);
+struct interval heat_map_extent(const struct panel *panel, const struct cells *x,
+                                const struct cells *y);
 
 /* What the legend calls the cells without a colour; NULL if there is no such entry. */
 const char *heat_map_blank_legend(const struct panel *panel);
