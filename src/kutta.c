@@ -312,7 +312,8 @@ kutta_status kutta_system_new(const kutta_model *model, gsl_odeiv2_system **out,
 {
     *out = NULL;
     if (model->module->has_jumps)
-        return fail_input(err, "%s has events that change its state, which a GSL system cannot hold",
+        return fail_input(err,
+                          "%s has events that change its state, which a GSL system cannot hold",
                           model->module->name);
     struct evaluator *evaluator = malloc(sizeof *evaluator);
     if (!evaluator)

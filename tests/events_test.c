@@ -80,16 +80,21 @@ static void for_every_method(const char *text, judgement *is_right)
     write_file("m.model", text);
     struct module *module = NULL;
     kutta_error err;
-    require_ok(module_load("m.model", &(struct load_options){.engine = ENGINE_INTERPRET}, &module, &err), &err);
+    require_ok(
+        module_load("m.model", &(struct load_options){.engine = ENGINE_INTERPRET}, &module, &err),
+        &err);
     for (size_t i = 0; i <= registry_count(); i++) {
         const struct method *method = registry_method(i);
         const int order = method ? method->order : 4;
         const bool is_adaptive = !method || method->has_error_estimate;
-        for (int is_fixed = !is_adaptive; is_fixed <= !(method && method->has_variable_order && method->is_multistep); is_fixed++) {
+        for (int is_fixed = !is_adaptive;
+             is_fixed <= !(method && method->has_variable_order && method->is_multistep);
+             is_fixed++) {
             const double step = order < 2 ? 0.0007 : order < 4 ? 0.003 : 0.013;
             const struct result result = solve(module, method, is_fixed ? step : (double)NAN);
             if (result.status == KUTTA_BAD_INPUT && method &&
-                (method->needs & (MODULE_SECOND_ORDER | MODULE_POSITIONS)) && module->state_count == 1)
+                (method->needs & (MODULE_SECOND_ORDER | MODULE_POSITIONS)) &&
+                module->state_count == 1)
                 continue;
             const double tolerance = order < 2 ? 0.06 : order < 4 ? 5e-4 : is_fixed ? 1e-5 : 1e-6;
             check(is_right(&result, tolerance),
@@ -135,8 +140,10 @@ static bool bounces(const struct result *result, double tolerance)
     for (int i = 0; i < MOST_FIRINGS; i++)
         impacts[i] = sqrt(2 / 9.81) * (9 - 8 * pow(0.8, i));
     /* A first-order method feeds the ball enough to keep it bouncing. */
-    const bool piles_up = strstr(result->report.reason, "pile up") &&
-                          fabs(result->report.reached - 9 * sqrt(2 / 9.81)) <= 3 * tolerance + (result->report.stepping == STEPPING_FIXED ? 0.03 : 1e-4);
+    const bool piles_up =
+        strstr(result->report.reason, "pile up") &&
+        fabs(result->report.reached - 9 * sqrt(2 / 9.81)) <=
+            3 * tolerance + (result->report.stepping == STEPPING_FIXED ? 0.03 : 1e-4);
     return result->least >= 0 && fires_at(result, impacts, MOST_FIRINGS, tolerance) &&
            (piles_up || (tolerance > 0.01 && result->status == KUTTA_OK));
 }
@@ -212,6 +219,10 @@ static void last_rows_are_right(void)
         {"y' = min(t, 1) + max(t - 1, 0, 2*t - 3)\ny(0) = 0", "--to 3", 5},
         {"y' = sign(tan(t))\ny(0) = 0", "--to pi+1", 1},
         {"y' = if(t > 1, min(sqrt(t - 1), 1), 0)\ny(0) = 0", "--to 3", 5.0 / 3},
+        {"for i in 1 .. 60: u[i](0) = 0\nu[1]' = 0\nfor i in 2 .. 60: u[i]' = abs(u[i-1]) + (i == "
+         "2)\n"
+         "output y = u[9]*40320",
+         "--to 1", 1},
         {"y' = sign(y)\ny(0) = 0", "--to 1", 0},
         {"y' = sign(y) + 0.5\ny(0) = 1", "--to -3", 0},
         {"y' = 0.5 - floor(y)\ny(0) = 0", "--to 5", 1},
@@ -219,8 +230,10 @@ static void last_rows_are_right(void)
         {"y' = 0\ny(0) = 0\nwhen sin(50*t) > 0.999: y = y + 1", "--to 100", 796},
         {"y' = 2*sign(t - y)\ny(0) = 1", "--to 5", 5},
         {"y'' = -y - 0.3*y'/abs(y')\ny(0) = 1.3, y'(0) = -1e-12", "--to 20", 0.1},
-        {"coord y\nlagrangian y'^2/2 - y^2/2\nforce y = -0.3*sign(y')\ny(0) = 1.3, y'(0) = 0", "--to 20", 0.1},
-        {"u = 3*sign(1 - x^2 - y^2)\nx' = -y + u*x, y' = x + u*y\nx(0) = 0.5, y(0) = 0", "--to 6.5*pi", 1},
+        {"coord y\nlagrangian y'^2/2 - y^2/2\nforce y = -0.3*sign(y')\ny(0) = 1.3, y'(0) = 0",
+         "--to 20", 0.1},
+        {"u = 3*sign(1 - x^2 - y^2)\nx' = -y + u*x, y' = x + u*y\nx(0) = 0.5, y(0) = 0",
+         "--to 6.5*pi", 1},
         {"discrete y = 0\nwhen every 0.1 from 0: y = y + 1", "--to 0.7", 8},
         {"discrete y = 0\nwhen every 2 from 3: y = y + t", "--to 8", 15},
         {"discrete y = 0\nspan 24 .. 0\nwhen every 8 from 0: y = y + t", "", 48},
@@ -233,7 +246,8 @@ static void last_rows_are_right(void)
         {"discrete y = 0\nwhen t < 1: y = y + 1", "--to 2", 1},
         {"discrete y = 0\nwhen (t - 1)^2 == 1e-12: y = y + 1", "--to 7", 2},
         {"discrete y = 0\nfor i in 1 .. 3: when t > i: y = y + i", "--to 7", 6},
-        {"discrete y = 0\nx'' = -x\nx(0) = 0, x'(0) = 1\nwhen x == 0 and x' < 0: y = y + 1", "--to 20", 3},
+        {"discrete y = 0\nx'' = -x\nx(0) = 0, x'(0) = 1\nwhen x == 0 and x' < 0: y = y + 1",
+         "--to 20", 3},
         {"y' = 1\ny(0) = 0\nwhen y > 1: y = 0", "--to 10.5", 0.5},
         {"y' = -sqrt(y)\ny(0) = 1\nwhen y <= 0: stop", "--to 4", 0},
     };
@@ -280,7 +294,8 @@ static void endings_are_named(void)
         const char *part;
     } cases[] = {
         {ball, 1, "events pile up at t = 4.0637"},
-        {"y'' = -9.81\ny(0) = 101, y'(0) = 0\nwhen y < 100: y' = -0.8*y'", 1, "pile up at t = 4.06"},
+        {"y'' = -9.81\ny(0) = 101, y'(0) = 0\nwhen y < 100: y' = -0.8*y'", 1,
+         "pile up at t = 4.06"},
         {"y'' = -2\ny(0) = 1, y'(0) = 0\nwhen y < 0: y' = 0", 1, "pile up at t = 1"},
         {"y' = sign(sin(1/(1 - t)))\ny(0) = 0", 1, "switches pile up at t = 0.99"},
         {"x' = 0.1 - sign(x), y' = 0.1 - sign(y)\nx(0) = 0.9, y(0) = 1.8", 1,

@@ -4,8 +4,8 @@
 #include "eval/jacobian.h"
 #include "eval/kernel.h"
 #include "eval/series.h"
-#include "model/canonical.h"
 #include "eval/switched.h"
+#include "model/canonical.h"
 #include "model/check.h"
 #include "model/surface.h"
 
@@ -59,8 +59,9 @@ static bool bind_jacobian(struct binding *binding)
     if (derive_features(binding->owner, MODULE_JACOBIAN, NULL) != KUTTA_OK)
         return false;
     struct kernel_run *run = &binding->runs[JACOBIAN];
-    if (run->kernel || kernel_run_open(run, derived->kernels[JACOBIAN],
- binding->moded_slots ? binding->moded_slots : binding->slots))
+    if (run->kernel ||
+        kernel_run_open(run, derived->kernels[JACOBIAN],
+                        binding->moded_slots ? binding->moded_slots : binding->slots))
         binding->jacobian_values = calloc(derived->jacobian.root_count, sizeof(double));
     return binding->jacobian_values != NULL;
 }
@@ -200,7 +201,7 @@ static struct binding *bind_values(const struct model_module *self, const struct
 }
 
 static kutta_status open_plain(const struct module *module, const struct values *values,
-                                   unsigned features, struct evaluator *evaluator, kutta_error *err)
+                               unsigned features, struct evaluator *evaluator, kutta_error *err)
 {
     const kutta_status status = derive_features(self_of(module), features, err);
     if (status != KUTTA_OK)

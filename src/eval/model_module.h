@@ -19,7 +19,8 @@ kutta_status module_from_view(const struct module *parent, struct model *view, s
 /* Makes an evaluator of a view take up the modes that are now in those slots. */
 void view_follow_modes(const struct evaluator *evaluator);
 
-/* Where a frozen branch has no value past its switch, as in if(x > 0, sqrt(x), 0), `live` answers. */
+/* Where a frozen branch has no value past its switch, as in if(x > 0, sqrt(x), 0), `live` answers.
+ */
 void view_fall_back_on(struct evaluator *evaluator, const gsl_odeiv2_system *live);
 
 #endif

@@ -118,7 +118,8 @@ static kutta_status check_curve(struct curves *curves, size_t curve, kutta_error
     return status;
 }
 
-static void warn_of_idle_options(const struct request *request, const struct module *module, struct notes *notes)
+static void warn_of_idle_options(const struct request *request, const struct module *module,
+                                 struct notes *notes)
 {
     const bool is_linearized = request->form == FORM_LINEAR || request->form == FORM_ANALYTIC;
     if (request->about.count && !is_linearized)

@@ -8,9 +8,8 @@ static struct formula joined(struct arena *arena, struct formula start, const ch
 {
     if (!start.text || !end.text)
         return (struct formula){0};
-    return (struct formula){
-        arena_printf(arena, "%s%s%s", start.text, words, end.text),
-        arena_printf(arena, "%s\\mbox{%s}%s", start.latex, words, end.latex)};
+    return (struct formula){arena_printf(arena, "%s%s%s", start.text, words, end.text),
+                            arena_printf(arena, "%s\\mbox{%s}%s", start.latex, words, end.latex)};
 }
 
 static struct formula event_formula(struct arena *arena, const struct model *model,

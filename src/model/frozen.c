@@ -22,6 +22,7 @@ struct freezer {
     size_t first_mode;
     struct found_guard *found;
     size_t count;
+    bool can_jump; /* the switch that is being frozen */
 };
 
 static const struct operand zero = {EXPR_ZERO, EXPR_ZERO};
@@ -61,10 +62,14 @@ static struct guard describe_guard(const struct model *model, expr value, bool i
     return guard;
 }
 
-static expr scale_of(struct graph *graph, expr value)
+/* The sum of the sizes of its terms, for so many levels of sums. */
+static expr scale_of(struct graph *graph, expr value, int depth)
 {
     const struct expr_node node = expr_node(graph, value);
-    return expr_call(graph, OP_ABS, node.op == OP_ADD || node.op == OP_SUB ? node.args[0] : value);
+    if (depth == 0 || (node.op != OP_ADD && node.op != OP_SUB))
+        return expr_call(graph, OP_ABS, value);
+    const expr first = scale_of(graph, node.args[0], depth - 1);
+    return expr_add(graph, first, scale_of(graph, node.args[1], depth - 1));
 }
 
 static expr mode_of(struct freezer *f, struct operand value, bool is_stairs)
@@ -77,10 +82,11 @@ static expr mode_of(struct freezer *f, struct operand value, bool is_stairs)
         struct found_guard *all = arena_grow(&f->model->arena, f->found, f->count, sizeof *all);
         if (!all)
             return EXPR_NONE;
-        all[f->count++] = (struct found_guard){value, scale_of(f->graph, value.frozen),
+        all[f->count++] = (struct found_guard){value, scale_of(f->graph, value.frozen, 6),
                                                describe_guard(f->model, value.frozen, is_stairs)};
         f->found = all;
     }
+    f->found[i].guard.can_jump |= f->can_jump;
     return expr_symbol(f->graph, GROUP_VALUE, f->first_mode + i);
 }
 
@@ -90,8 +96,7 @@ static bool normalize(struct graph *graph, expr *e)
 {
     for (bool is_negated = false;;) {
         const struct expr_node node = expr_node(graph, *e);
-        if (node.op == OP_NEG ||
-            (node.op == OP_DIV && expr_is_number(graph, node.args[1], NULL))) {
+        if (node.op == OP_NEG || (node.op == OP_DIV && expr_is_number(graph, node.args[1], NULL))) {
             is_negated ^= node.op == OP_NEG;
             *e = node.args[0];
         } else if (node.op == OP_MUL && expr_is_number(graph, node.args[0], NULL)) {
@@ -231,9 +236,11 @@ static expr freeze_node(struct freezer *f, const struct walk *walk, size_t at, c
         args[k] = (struct operand){frozen[node->args[k]], walk->ids[node->args[k]]};
         has_changed |= args[k].frozen != args[k].written;
     }
+    f->can_jump = node->op != OP_ABS && node->op != OP_MIN && node->op != OP_MAX;
     if (is_switch(node))
         return freeze_switch(f, node->op, args[0], args[1]);
-    const expr sign = has_changed && node->op == OP_DIV ? freeze_sign_ratio(f, walk, at, frozen) : EXPR_NONE;
+    const expr sign =
+        has_changed && node->op == OP_DIV ? freeze_sign_ratio(f, walk, at, frozen) : EXPR_NONE;
     if (sign != EXPR_NONE)
         return sign;
     return has_changed
@@ -289,6 +296,7 @@ static struct mechanics *freeze_mechanics(struct freezer *f, const bool is_writt
  * lies where the argument of a square or of a steep function is 0, so that becomes a guard too. */
 static void add_landmarks(struct freezer *f)
 {
+    f->can_jump = false;
     for (size_t i = 0, count = f->count; i < count; i++) {
         struct walk walk;
         const struct operand value = f->found[i].value;
@@ -417,8 +425,8 @@ kutta_status frozen_derive_sliding(struct model *model, const struct frozen *fro
     for (size_t i = 0; i < count && frozen->guards[i].shapes_rates; i++) {
         const expr mode = expr_symbol(graph, GROUP_VALUE, frozen->first_mode + i);
         const expr is_chosen = is_slid_on(graph, frozen, i);
-        raised[frozen->first_mode + i] =
-            expr_add(graph, mode, expr_scale(graph, frozen->guards[i].is_stairs ? 1 : 2, is_chosen));
+        raised[frozen->first_mode + i] = expr_add(
+            graph, mode, expr_scale(graph, frozen->guards[i].is_stairs ? 1 : 2, is_chosen));
         push = expr_if(graph, is_chosen, frozen->crossing.readings[3 * i + 1], push);
     }
     memcpy(above, below, n * sizeof *above);

@@ -13,6 +13,7 @@ struct evaluator;
 struct guard {
     bool is_stairs;    /* its mode is its floor; otherwise its sign: -1, 0 or 1 */
     bool shapes_rates; /* the equations depend on its mode */
+    bool can_jump;     /* not only abs, min and max use it, whose branches meet on the level */
     /* If not 0, the guard is this (1 or -1) times `state`, plus terms without that state. */
     double slope;
     size_t state;

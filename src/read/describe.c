@@ -64,7 +64,7 @@ static bool claim(struct reader *reader, const struct line *line, const struct b
 }
 
 expr translate_without(struct reader *reader, const struct syntax *syntax,
-                              const struct binding *bindings, unsigned forbidden, const char *what)
+                       const struct binding *bindings, unsigned forbidden, const char *what)
 {
     const expr e = translate(&reader->translator, syntax, bindings);
     const unsigned used = expr_node(reader->translator.graph, e).uses & forbidden;

@@ -1,8 +1,9 @@
 /* The statements `when` and `discrete`. */
 #include "read/reader.h"
 
-static struct event_assignment read_assignment(struct reader *reader, const struct statement *action,
-                                         const struct binding *bindings)
+static struct event_assignment read_assignment(struct reader *reader,
+                                               const struct statement *action,
+                                               const struct binding *bindings)
 {
     const struct name *name = look_up(reader, action->left, bindings);
     if (name && name->kind != NAME_UNKNOWN)

@@ -212,11 +212,11 @@ static kutta_status slides_on_two(const struct events *events, kutta_error *err)
     system->describe(system->self, events->modes.sliding, &surfaces);
     text_add(&surfaces, " and ");
     system->describe(system->self, events->modes.rival, &surfaces);
-    const kutta_status status =
-        fail(err,
-             "at %s the motion would slide on two switches at once: %s\n"
-             "The equations do not determine such sliding. Smooth one switch, as with tanh for sign.",
-             failing_now(events, "slides on two switches").chars, text_string(&surfaces));
+    const kutta_status status = fail(
+        err,
+        "at %s the motion would slide on two switches at once: %s\n"
+        "The equations do not determine such sliding. Smooth one switch, as with tanh for sign.",
+        failing_now(events, "slides on two switches").chars, text_string(&surfaces));
     text_free(&surfaces);
     return status;
 }

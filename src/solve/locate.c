@@ -11,6 +11,7 @@ enum {
     /* From here on, rates are those of the stepper's own curve, which at a low order or on a stiff
      * problem are not those of the equations. */
     MEASURED_DEPTH = 4,
+    MANY_SAMPLES = 1000,
     MOST_SAMPLES = 50000000,
 };
 
@@ -20,8 +21,7 @@ static const double split = 0.381966;
  * that of the enclosing piece has done well too. */
 static const double doubt_alone = 200, doubt_confirmed = 4;
 
-bool locator_init(struct locator *locator, struct arena *arena, struct modes *modes,
-                  size_t size)
+bool locator_init(struct locator *locator, struct arena *arena, struct modes *modes, size_t size)
 {
     const size_t count = modes->system->guard_count + SLIDING_READINGS;
     *locator = (struct locator){.modes = modes,
@@ -94,7 +94,8 @@ static double misfit(struct cubic cubic, struct guard_reading middle, double wid
     return fabs(value - middle.value) + fabs(slope - middle.rate * width) / 4;
 }
 
-static bool is_resolved(struct cell cell, const struct guard_reading at[3], double width, double doubt)
+static bool is_resolved(struct cell cell, const struct guard_reading at[3], double width,
+                        double doubt)
 {
     const struct cubic whole = cubic_between(at[0], at[2], width);
     const double error = misfit(whole, at[1], width), *p = whole.points;
@@ -110,7 +111,7 @@ static bool is_resolved(struct cell cell, const struct guard_reading at[3], doub
     }
     const double margin = doubt * error;
     return (least - margin >= cell.low && greatest + margin <= cell.high) || least_rise > margin ||
-           greatest_rise < -margin || greatest - least + error <= 256 * DBL_EPSILON * at[1].scale;
+           greatest_rise < -margin || greatest - least + error <= 4096 * DBL_EPSILON * at[1].scale;
 }
 
 static bool are_all_resolved(const struct locator *locator, const struct sample *middle,
@@ -119,8 +120,10 @@ static bool are_all_resolved(const struct locator *locator, const struct sample 
     const struct sample *start = &locator->clear;
     for (size_t i = 0; i < modes_reading_count(locator->modes); i++) {
         struct guard_reading at[] = {start->readings[i], middle->readings[i], end->readings[i]};
-        /* A projected state that sets out from 0 has the rounding errors of the whole step. */
-        if (locator->stepper->setup.evaluator->projector.apply)
+        /* A state that sets out from 0 can have the rounding errors of the whole step: if it is
+         * projected, or if it rises so slowly that the search goes on and on. */
+        if (locator->stepper->setup.evaluator->projector.apply ||
+            locator->sample_count > MANY_SAMPLES)
             at[1].scale = fmax(at[1].scale, locator->middles[0].readings[i].scale);
         if (!is_resolved(locator->modes->cells[i], at, end->t - start->t, doubt))
             return false;
@@ -150,7 +153,8 @@ static double first_secant(const struct locator *locator, double weight)
         if (!cell_is_left(cell, to, to))
             continue;
         const double edge = to < cell.low ? cell.low : cell.high;
-        const double inside = weight * fabs(from - edge), part = inside / (inside + fabs(to - edge));
+        const double inside = weight * fabs(from - edge),
+                     part = inside / (inside + fabs(to - edge));
         first = fmin(first, part > 0 ? part : 0.5);
     }
     return first;
@@ -192,7 +196,8 @@ static enum search pass_to(struct locator *locator, const struct sample *end)
     return SEARCH_CLEAR;
 }
 
-static enum search search_piece(struct locator *locator, const struct sample *end, size_t depth, bool is_confirming)
+static enum search search_piece(struct locator *locator, const struct sample *end, size_t depth,
+                                bool is_confirming)
 {
     const double from = locator->clear.t, width = end->t - from;
     if (depth > MOST_DEPTH || fabs(width) <= 256 * DBL_EPSILON * fabs(from))

@@ -26,8 +26,7 @@ struct locator {
 enum search { SEARCH_CLEAR, SEARCH_FOUND, SEARCH_FAILED, SEARCH_ENDLESS };
 
 /* False when out of memory. */
-bool locator_init(struct locator *locator, struct arena *arena, struct modes *modes,
-                  size_t size);
+bool locator_init(struct locator *locator, struct arena *arena, struct modes *modes, size_t size);
 
 /* Goes on from the instant that the modes were settled at. */
 void locator_resume(struct locator *locator);

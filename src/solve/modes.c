@@ -7,10 +7,10 @@
 struct track {
     double value, rate; /* when the instant began, or it came to its level */
     double level, noise;
-    bool is_touching; /* it is on that level, so only the motion can tell its mode */
-    bool is_new;      /* conditions have not yet seen it there */
-    bool is_decided;  /* it leaves a slide, to `side` */
-    int side;         /* to which the last step was seen to take it */
+    bool is_touching;        /* it is on that level, so only the motion can tell its mode */
+    bool is_new;             /* conditions have not yet seen it there */
+    bool is_decided;         /* it leaves a slide, to `side` */
+    int side;                /* to which the last step was seen to take it */
     double slack, old_slack; /* how far it may stray past the level, now and until now */
 };
 
@@ -258,6 +258,13 @@ static int tendency(struct modes *modes, size_t i, int side, int unknown)
     return rate != 0 ? sign_of(rate) : probe(modes, i);
 }
 
+/* The equations are the same on both sides of a kink, so there is nothing to try. */
+static int choose_kink_side(const struct modes *modes, size_t i)
+{
+    const int seen = modes->tracks[i].side;
+    return seen ? seen : sign_of(modes->direction * modes->readings[i].rate);
+}
+
 /* For a guard that only conditions use. */
 static int choose_watched_side(struct modes *modes, size_t i)
 {
@@ -303,8 +310,10 @@ static bool decide(struct modes *modes, size_t i)
     const size_t old_sliding = modes->sliding;
     if (modes->sliding == i)
         modes->sliding = MODULE_NONE;
-    const int side = modes->system->guards[i].shapes_rates ? choose_switch_side(modes, i)
-                                                           : choose_watched_side(modes, i);
+    const struct guard *guard = &modes->system->guards[i];
+    const int side = !guard->can_jump      ? choose_kink_side(modes, i)
+                     : guard->shapes_rates ? choose_switch_side(modes, i)
+                                           : choose_watched_side(modes, i);
     modes->values[i] = mode_on(modes, i, side);
     return modes->values[i] != old || modes->sliding != old_sliding;
 }
@@ -320,7 +329,7 @@ static struct cell bare_cell(const struct modes *modes, size_t i)
 }
 
 /* A guard that sets out from its level may be, by rounding, on the wrong side of it. */
-static struct cell cell_with_slack(struct modes *modes, size_t i)
+static struct cell cell_with_slack(struct modes *modes, size_t i, double kink_slack)
 {
     const struct guard_reading reading = modes->readings[i];
     struct track *track = &modes->tracks[i];
@@ -331,6 +340,8 @@ static struct cell cell_with_slack(struct modes *modes, size_t i)
     if (track->is_touching && !is_exact)
         track->slack =
             fmax(track->slack, astray + blur(modes, reading) + 4 * DBL_EPSILON * reading.scale);
+    if (!modes->system->guards[i].can_jump)
+        track->slack = fmax(track->slack, kink_slack);
     cell.low -= cell.low == level ? track->slack : 0;
     cell.high += cell.high == level ? track->slack : 0;
     return cell;
@@ -340,7 +351,7 @@ void modes_tighten(struct modes *modes, const struct guard_reading readings[])
 {
     for (size_t i = 0; i < modes->system->guard_count; i++) {
         double *slack = &modes->tracks[i].slack;
-        if (*slack == 0)
+        if (*slack == 0 || !modes->system->guards[i].can_jump)
             continue;
         const struct cell bare = bare_cell(modes, i);
         if (readings[i].value > bare.low + *slack && readings[i].value < bare.high - *slack) {
@@ -348,6 +359,15 @@ void modes_tighten(struct modes *modes, const struct guard_reading readings[])
             *slack = 0;
         }
     }
+}
+
+/* States that are all but 0 change sign at random, which at a kink is not worth a restart. */
+static double noise_in_states(const struct modes *modes)
+{
+    double largest = 0;
+    for (size_t i = 0; i < modes->evaluator->system.dimension; i++)
+        largest = fmax(largest, fabs(modes->y[i]));
+    return fmin(modes->atol, 1e-12 * largest);
 }
 
 bool modes_settle(struct modes *modes)
@@ -366,8 +386,9 @@ bool modes_settle(struct modes *modes)
     }
     if (!read_guards(modes, modes->readings))
         return false;
+    const double kink_slack = noise_in_states(modes);
     for (size_t i = 0; i < count; i++)
-        modes->cells[i] = cell_with_slack(modes, i);
+        modes->cells[i] = cell_with_slack(modes, i, kink_slack);
     const struct cell positive = {0, INFINITY}, negative = {-INFINITY, 0};
     modes->cells[count + READING_BELOW] = modes->direction > 0 ? positive : negative;
     modes->cells[count + READING_ABOVE] = modes->direction > 0 ? negative : positive;

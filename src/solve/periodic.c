@@ -6,7 +6,8 @@ void periodic_advance(struct periodic *periodic)
 {
     periodic->index += periodic->stride;
     /* The grid's last point only closes it. */
-    const bool is_left = periodic->index >= 0 && (uint64_t)periodic->index < periodic->grid.intervals;
+    const bool is_left =
+        periodic->index >= 0 && (uint64_t)periodic->index < periodic->grid.intervals;
     periodic->next = is_left ? grid_point(&periodic->grid, (uint64_t)periodic->index) : (double)NAN;
 }
 
@@ -17,7 +18,8 @@ struct periodic periodic_start(double first, double period, double from, double 
     const double heading = retraces ? 1 : direction, far = retraces ? from : to;
     if (heading * (first - far) > 0)
         return (struct periodic){.next = NAN};
-    struct periodic periodic = {.grid = grid_with_spacing(first, far + 2 * heading * period, period),
+    struct periodic periodic = {.grid =
+                                    grid_with_spacing(first, far + 2 * heading * period, period),
                                 .stride = retraces ? -1 : 1};
     const double before_start = floor(heading * (from - first) / period) + retraces;
     periodic.index = (int64_t)fmax(before_start, 0) - periodic.stride;
