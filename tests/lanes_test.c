@@ -186,7 +186,7 @@ static void measures_and_functions_match_their_formulas(void)
     on_each_instruction_set(try_measures_and_functions);
 }
 
-static void the_double_pendulum_matches_its_reference(void)
+static void try_double_pendulum(void)
 {
     struct ensemble *e = ensemble_new("double_pendulum", "theta1", 1, 0.1);
     struct table reference = reference_load("double_pendulum_nonlinear");
@@ -202,7 +202,12 @@ static void the_double_pendulum_matches_its_reference(void)
     ensemble_free(e);
 }
 
-static void a_polynomial_system_takes_taylor_steps(void)
+static void the_double_pendulum_matches_its_reference(void)
+{
+    on_each_instruction_set(try_double_pendulum);
+}
+
+static void try_polynomial_system(void)
 {
     struct ensemble *e = ensemble_new(
         "param r = 20\nx' = 10*(y - x), y' = x*(r - z) - y, z' = x*y - 8/3*z, u' = t^20 - u^2\n"
@@ -215,6 +220,11 @@ static void a_polynomial_system_takes_taylor_steps(void)
         check_independence(e);
     }
     ensemble_free(e);
+}
+
+static void a_polynomial_system_takes_taylor_steps(void)
+{
+    on_each_instruction_set(try_polynomial_system);
 }
 
 /* x = a sin t passes 1 at asin(1/a), however briefly. */
@@ -272,6 +282,10 @@ static void some_plans_are_left_to_the_general_path(void)
     ensemble_free(e);
     e = ensemble_new("x' = -sign(x - 1)\nx(0) = 2\nspan t = 0 .. 3\n", "x", 2, 3);
     check(!compiles(e), "equations with a switch were compiled");
+    ensemble_free(e);
+    e = ensemble_new("x' = cos(t)\nx(0) = 0\nspan t = 0 .. 9\noutput size = abs(x)\n", "x", 0, 1);
+    measure(e, MEASURE_MEAN);
+    check(!compiles(e), "an integral across kinks was compiled");
     ensemble_free(e);
 }
 

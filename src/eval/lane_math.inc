@@ -7,8 +7,8 @@ typedef double apply_function(int op, double a, double b, double c);
 
 #define INLINE static inline __attribute__((always_inline))
 #define OUTLINE static __attribute__((noinline))
-#define UNROLLED _Pragma("GCC unroll 32")
-#define ROLLED _Pragma("GCC unroll 1")
+#define UNROLLED_FOR(...) _Pragma("GCC unroll 32") for (__VA_ARGS__)
+#define ROLLED_FOR(...) _Pragma("GCC unroll 1") for (__VA_ARGS__)
 #define NAN __builtin_nan("")
 #define HUGE_VAL __builtin_inf()
 #define SIGN_BIT (1ULL << 63)
@@ -97,7 +97,8 @@ INLINE vec vec_sqrt(vec x)
 #elif WIDTH == 4 && defined(__AVX__) && !defined(__clang__)
     return __builtin_ia32_sqrtpd256(x);
 #else
-    UNROLLED for (int i = 0; i < WIDTH; i++) x[i] = __builtin_sqrt(x[i]);
+    UNROLLED_FOR (int i = 0; i < WIDTH; i++)
+        x[i] = __builtin_sqrt(x[i]);
     return x;
 #endif
 }

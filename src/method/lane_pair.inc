@@ -1,5 +1,5 @@
-/* An explicit Runge-Kutta pair on lanes. method/lane_tableau.c writes its coefficients as constants,
- * so each sum below unrolls into its terms that are not zero. */
+/* An explicit Runge-Kutta pair on lanes. method/lane_tableau.c writes its coefficients as
+ * constants, so each sum below unrolls into its terms that are not zero. */
 
 struct room {
     vec point[STATES];
@@ -10,8 +10,7 @@ struct room {
 INLINE vec weigh(const struct room *room, const double weights[SLOPES], int state)
 {
     vec sum = all(-0.0); /* which the compiler may drop, unlike 0 */
-    UNROLLED for (int j = 0; j < SLOPES; j++)
-    {
+    UNROLLED_FOR (int j = 0; j < SLOPES; j++) {
         if (weights[j] != 0)
             sum += weights[j] * room->slopes[j][state];
     }
@@ -53,19 +52,20 @@ INLINE void attempt(struct stride *restrict strides, struct room *restrict rooms
 {
     EACH_PACK (p)
         rates(&strides[p].fixed, strides[p].t, strides[p].y, rooms[p].slopes[0]);
-    UNROLLED for (int stage = 1; stage < STAGES; stage++) run_stage(strides, rooms, stage);
+    UNROLLED_FOR (int stage = 1; stage < STAGES; stage++)
+        run_stage(strides, rooms, stage);
     EACH_PACK (p)
         judge(&strides[p], &rooms[p], tolerance);
 }
 
 INLINE void prepare_inside(const struct stride *restrict strides, struct room *restrict rooms)
 {
-    UNROLLED for (int stage = STAGES; stage < SLOPES; stage++) run_stage(strides, rooms, stage);
+    UNROLLED_FOR (int stage = STAGES; stage < SLOPES; stage++)
+        run_stage(strides, rooms, stage);
     EACH_PACK (p)
-        ROLLED for (int i = 0; i < STATES; i++)
-        {
-            UNROLLED for (int k = 0; k < TERMS; k++) rooms[p].terms[k][i] =
-                strides[p].step * weigh(&rooms[p], term_weights[k], i);
+        ROLLED_FOR (int i = 0; i < STATES; i++) {
+            UNROLLED_FOR (int k = 0; k < TERMS; k++)
+                rooms[p].terms[k][i] = strides[p].step * weigh(&rooms[p], term_weights[k], i);
         }
 }
 
@@ -73,8 +73,8 @@ INLINE void state_at(const struct stride *s, const struct room *room, vec x, vec
 {
     EACH_STATE (i) {
         vec sum = all(-0.0);
-        UNROLLED for (int k = TERMS - 1; k > 0; k--) sum =
-            (sum + room->terms[k][i]) * (k % 2 ? 1 - x : x);
+        UNROLLED_FOR (int k = TERMS - 1; k > 0; k--)
+            sum = (sum + room->terms[k][i]) * (k % 2 ? 1 - x : x);
         out[i] = s->y[i] + x * (sum + room->terms[0][i]);
     }
 }

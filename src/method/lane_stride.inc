@@ -21,11 +21,11 @@ struct tolerance {
     double rtol, atol;
 };
 
-#define EACH_PACK(p) ROLLED for (int p = 0; p < PACKS; p++)
+#define EACH_PACK(p) ROLLED_FOR (int p = 0; p < PACKS; p++)
 #if STATES <= 8
-#define EACH_STATE(i) UNROLLED for (int i = 0; i < STATES; i++)
+#define EACH_STATE(i) UNROLLED_FOR (int i = 0; i < STATES; i++)
 #else
-#define EACH_STATE(i) ROLLED for (int i = 0; i < STATES; i++)
+#define EACH_STATE(i) ROLLED_FOR (int i = 0; i < STATES; i++)
 #endif
 
 INLINE vec allowed_error(struct tolerance tolerance, vec value)

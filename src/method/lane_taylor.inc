@@ -16,8 +16,9 @@ INLINE void choose_step(struct stride *restrict s, struct room *restrict room,
         last = worse(room->coefficients[ORDER - 1][i] * room->weights[i], last);
         before = worse(room->coefficients[ORDER - 2][i] * room->weights[i], before);
     }
-    const vec bound = rough_exp2(smaller(rough_log2(last) * (-1.0 / ORDER),
-                                         rough_log2(before) * (-1.0 / (ORDER - 1))) - 0.15);
+    const vec bound = rough_exp2(
+        smaller(rough_log2(last) * (-1.0 / ORDER), rough_log2(before) * (-1.0 / (ORDER - 1))) -
+        0.15);
     s->step = (s->t + smaller(bound, s->step)) - s->t;
 }
 
@@ -25,8 +26,7 @@ INLINE void sum_series(struct stride *restrict s, struct room *restrict room)
 {
     EACH_STATE (i) {
         vec value = room->coefficients[ORDER - 1][i], slope = value;
-        UNROLLED for (int k = ORDER - 2; k >= 0; k--)
-        {
+        UNROLLED_FOR (int k = ORDER - 2; k >= 0; k--) {
             value = value * s->step + room->coefficients[k][i];
             slope = slope * s->step + value;
         }
@@ -40,9 +40,9 @@ INLINE void judge(struct stride *restrict s, const struct room *restrict room)
 {
     vec defect = all(0);
     EACH_STATE (i)
-        defect = worse((room->slopes[i] - room->rates[i]) * room->weights[i] +
-                           (s->next[i] - s->next[i]),
-                       defect);
+        defect =
+            worse((room->slopes[i] - room->rates[i]) * room->weights[i] + (s->next[i] - s->next[i]),
+                  defect);
     s->is_taken = defect * s->step <= 2 * (ORDER + 1);
     s->h = s->step * pick(s->is_taken, all(4), all(0.5));
 }
@@ -71,7 +71,8 @@ INLINE void state_at(const struct stride *s, const struct room *room, vec x, vec
     const vec h = x * s->step;
     EACH_STATE (i) {
         vec value = room->coefficients[ORDER - 1][i];
-        UNROLLED for (int k = ORDER - 2; k >= 0; k--) value = value * h + room->coefficients[k][i];
+        UNROLLED_FOR (int k = ORDER - 2; k >= 0; k--)
+            value = value * h + room->coefficients[k][i];
         out[i] = value * h + s->y[i];
     }
 }

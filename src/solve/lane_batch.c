@@ -8,7 +8,7 @@
 enum {
     FEWEST_MEMBERS = 16, /* with fewer, most lanes would be idle */
     PILOT_STEPS = 2000,
-    FEWEST_EVALUATIONS = 1000, /* the first member may well be the easiest */
+    FEWEST_EVALUATIONS = 2000, /* the first member may well be the easiest */
 };
 
 /* ---- The system */
@@ -37,7 +37,7 @@ static void add(struct builder *builder, struct list *list, expr e)
 static bool jumps(enum expr_op op)
 {
     return (op >= OP_LESS && op <= OP_OR) || op == OP_SIGN || op == OP_FLOOR || op == OP_CEIL ||
-           op == OP_MOD;
+           op == OP_MOD || op == OP_ATAN2;
 }
 
 static bool has_kink(enum expr_op op)
@@ -45,16 +45,16 @@ static bool has_kink(enum expr_op op)
     return op == OP_ABS || op == OP_MIN || op == OP_MAX;
 }
 
+/* A step across a kink has an error far above its estimate, but one may be watched. */
 static void refuse_switches(struct builder *builder, struct list list, bool allows_kinks)
 {
     struct walk walk;
     const bool is_collected = walk_collect(&walk, builder->graph, list.items, list.count);
     for (size_t i = 0; is_collected && i < walk.count; i++) {
         const struct expr_node *node = &walk.nodes[i];
-        /* An angle jumps across the negative axis, which only matters to what is watched. */
         const expr deciding = node->op == OP_IF ? node->args[0] : (expr)i;
-        const bool is_switch = jumps(node->op) || node->op == OP_IF ||
-                               (allows_kinks ? node->op == OP_ATAN2 : has_kink(node->op));
+        const bool is_switch =
+            jumps(node->op) || node->op == OP_IF || (!allows_kinks && has_kink(node->op));
         if (is_switch && (walk.nodes[deciding].uses & ~MODEL_CONSTANT_GROUPS))
             builder->needs_general_path = true;
     }
@@ -141,9 +141,7 @@ static struct lane_system build_system(struct builder *builder, const struct bat
     specialize(builder, plan, slot_count);
     if (builder->arena.failed)
         return (struct lane_system){0};
-    const struct list integrands = {builder->rates.items + n, builder->rates.count - n};
-    refuse_switches(builder, (struct list){builder->rates.items, n}, false);
-    refuse_switches(builder, integrands, true);
+    refuse_switches(builder, builder->rates, false);
     refuse_switches(builder, builder->guards, true);
     refuse_switches(builder, builder->peaks, true);
     return (struct lane_system){
@@ -151,7 +149,7 @@ static struct lane_system build_system(struct builder *builder, const struct bat
         .slot_count = slot_count,
         .rates = builder->rates.items,
         .state_count = builder->rates.count,
-        .integral_count = integrands.count,
+        .integral_count = builder->rates.count - n,
         .guards = builder->guards.items,
         .guard_count = builder->guards.count,
         .peaks = builder->peaks.items,

@@ -88,18 +88,18 @@ OUTLINE mask is_held_back(struct scratch *w, const struct stride *s, vec step)
     vec nudge = all(0), size = all(1), growth = all(1);
     mask is_still = ~(mask){0};
     rates(&s->fixed, s->t, s->y, slope);
-    ROLLED for (int i = 0; i < STATES; i++)
-    {
+    ROLLED_FOR (int i = 0; i < STATES; i++) {
         is_still &= vec_abs(slope[i]) * step <= 0.05 * vec_abs(s->y[i]) + 1000 * w->limits.atol;
         nudge = larger(nudge, 1e-7 * vec_abs(s->y[i]) + w->limits.atol);
         image[i] = all(((i % 101) * (i % 101) * 37 + 61) % 101 / 50.0 - 1.01);
     }
-    ROLLED for (int round = 0; round < 7; round++)
-    {
-        ROLLED for (int i = 0; i < STATES; i++) moved[i] = s->y[i] + nudge / size * image[i];
+    ROLLED_FOR (int round = 0; round < 7; round++) {
+        ROLLED_FOR (int i = 0; i < STATES; i++)
+            moved[i] = s->y[i] + nudge / size * image[i];
         rates(&s->fixed, s->t, moved, image);
         size = all(0);
-        ROLLED for (int i = 0; i < STATES; i++) size = worse(image[i] -= slope[i], size);
+        ROLLED_FOR (int i = 0; i < STATES; i++)
+            size = worse(image[i] -= slope[i], size);
         if (round >= 3)
             growth *= step * size / nudge;
     }
@@ -213,5 +213,5 @@ static double run(void *scratch, const struct lane_limits *limits, const struct 
     return w->tries;
 }
 
-__attribute__((visibility("default"))) const struct lane_entry kutta_lanes = {
-    sizeof(struct scratch), run};
+__attribute__((visibility("default")))
+const struct lane_entry kutta_lanes = {sizeof(struct scratch), run};

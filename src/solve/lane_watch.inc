@@ -32,7 +32,8 @@ struct point {
 };
 
 /* Where the value of a watch rises through zero, or else where its rate falls through it, between
- * two points that hold that quantity. It takes secants, and halves the bracket if those are slow. */
+ * two points that hold that quantity. It takes secants, and halves the bracket if those are slow.
+ */
 OUTLINE struct point close_in(const struct lookout *lookout, int watch, int is_summit, mask open,
                               struct point low, struct point high)
 {
@@ -73,7 +74,8 @@ INLINE struct point summit(struct lookout *lookout, int watch, mask open, vec le
     const vec change = pick(from.rate > 0, to.value - from.value, from.value - to.value);
     const vec noise = 100 * allowed_error(lookout->tolerance, to.value);
     const vec promised = 0.25 * smaller(first, last);
-    lookout->doubts |= open & (from.rate * to.rate > 0) & (promised > larger(change, all(0)) + noise);
+    lookout->doubts |=
+        open & (from.rate * to.rate > 0) & (promised > larger(change, all(0)) + noise);
 
     open &= (from.rate > 0) & (to.rate < 0);
     if (!bits_of(open))
@@ -85,13 +87,13 @@ INLINE struct point summit(struct lookout *lookout, int watch, mask open, vec le
     return (struct point){pick(open, turn.x, top.x), pick(open, turn.value, top.value)};
 }
 
-/* Moves `right` back to where a guard first reaches zero, and returns the lanes in which one does. */
+/* Moves `right` back to where a guard first reaches zero, and returns the lanes in which one does.
+ */
 INLINE mask find_stops(struct lookout *lookout, mask open, const struct sample *left,
                        struct sample *right)
 {
     mask stops = {0};
-    ROLLED for (int guard = 0; guard < GUARDS; guard++)
-    {
+    ROLLED_FOR (int guard = 0; guard < GUARDS; guard++) {
         const struct point low = {left->x, left->of[guard].value};
         const struct point top = summit(lookout, guard, open, all(0), left, right);
         /* A guard does not know whether its condition holds at zero itself. */
@@ -106,21 +108,19 @@ INLINE mask find_stops(struct lookout *lookout, mask open, const struct sample *
     return stops;
 }
 
-/* Raises the records in the lanes that are measuring. Returns the lanes that stop, with the fraction
- * of the step at which they do in *reach. */
+/* Raises the records in the lanes that are measuring. Returns the lanes that stop, with the
+ * fraction of the step at which they do in *reach. */
 INLINE mask look_inside(struct lookout *lookout, mask open, mask is_measuring, vec records[],
                         vec *reach)
 {
     struct sample samples[2];
     mask stops = {0};
     take_sample(lookout, all(0), &samples[0]);
-    ROLLED for (int part = 1; part <= PARTS; part++)
-    {
+    ROLLED_FOR (int part = 1; part <= PARTS; part++) {
         struct sample *left = &samples[(part - 1) % 2], *right = &samples[part % 2];
         take_sample(lookout, all((double)part / PARTS), right);
         const mask ends = find_stops(lookout, open, left, right), counts = open & is_measuring;
-        ROLLED for (int i = 0; i < PEAKS; i++)
-        {
+        ROLLED_FOR (int i = 0; i < PEAKS; i++) {
             const vec so_far = larger(records[i], left->of[GUARDS + i].value);
             const vec top = summit(lookout, GUARDS + i, counts, so_far, left, right).value;
             records[i] = pick(counts, larger(so_far, top), records[i]);

@@ -12,8 +12,8 @@
 
 enum {
     ALIGNMENT = 64,
-    LARGEST_COST = 40000, /* beyond this a compiler takes minutes */
-    LARGEST_SERIES_COST = 8000,
+    LARGEST_COST = 20000,       /* beyond this a compiler takes minutes */
+    LARGEST_SERIES_COST = 3000, /* a longer one compiles slowly and gains little */
     /* In the units of expr_cost(), on the general path: */
     COMPILER_START_WORK = 1000000000,
     COMPILER_WORK_PER_COST = 1000000,
@@ -147,7 +147,10 @@ static bool repays_compiling(const struct lane_system *system, double evaluation
 {
     const size_t n = system->state_count, rates = cost_of(system, system->rates, n);
     const size_t cost = rates + n + cost_of(system, system->finals, system->final_count);
-    const double work = evaluations * (double)(EVALUATION_WORK + rates + STAGE_WORK_PER_STATE * n);
+    /* On the general path, looking inside the steps for one thing costs as much as taking them. */
+    const size_t passes = 1 + system->guard_count + system->peak_count + system->integral_count;
+    const double work =
+        evaluations * (double)(passes * (EVALUATION_WORK + rates + STAGE_WORK_PER_STATE * n));
     return cost <= LARGEST_COST &&
            work > COMPILER_START_WORK + COMPILER_WORK_PER_COST * (double)cost;
 }

@@ -5,7 +5,7 @@
 #include "model/model.h"
 #include "solve/lane_job.h"
 
-/* The expressions are in time, states and values, and must not jump. */
+/* The expressions are in time, states and values, and the rates must be smooth. */
 struct lane_system {
     struct graph *graph;
     size_t slot_count;
@@ -13,8 +13,8 @@ struct lane_system {
     size_t state_count;
     size_t integral_count; /* the last states, which have no start and count from `after` */
 
-    const expr *guards; /* a member stops where one rises through zero */
-    const expr *peaks;  /* the highest value of each is found, from `after` on */
+    const expr *guards; /* continuous; a member stops where one rises through zero */
+    const expr *peaks;  /* continuous; each one's highest value is found, from `after` on */
     const expr *finals; /* are evaluated where it ends, and may jump */
     size_t guard_count, peak_count, final_count;
 };
@@ -22,8 +22,8 @@ struct lane_system {
 /* Threads may share one. */
 struct lanes;
 
-/* Compiles the system, unless it is too large, or there is no compiler, or solving it the general
- * way would take fewer than the compiler's time in `evaluations` of the rates; then *out is NULL.
+/* Compiles the system, unless it is too large, or there is no compiler, or the `evaluations` of
+ * the rates that the general path would need take less time than compiling; then *out is NULL.
  * It adds to the graph. Release *out with lanes_free(), which accepts NULL. */
 kutta_status lanes_new(const struct lane_system *system, const struct lane_limits *limits,
                        double evaluations, struct lanes **out, kutta_error *err);
