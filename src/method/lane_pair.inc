@@ -34,7 +34,7 @@ INLINE void judge(struct stride *restrict s, const struct room *restrict room,
     vec error = all(0), coarse_error = all(0);
     EACH_STATE (i) {
         const vec next = s->next[i] = s->y[i] + s->step * weigh(room, b, i);
-        const vec scale = (s->step + (next - next)) / allowed_error(tolerance, next);
+        const vec scale = (s->step + nan_unless_finite(next)) / allowed_error(tolerance, next);
         error = worse(scale * weigh(room, gap, i), error);
         if (HAS_COARSE_GAP)
             coarse_error = worse(scale * weigh(room, coarse_gap, i), coarse_error);

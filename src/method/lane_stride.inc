@@ -33,7 +33,13 @@ INLINE vec allowed_error(struct tolerance tolerance, vec value)
     return vec_abs(value) * tolerance.rtol + tolerance.atol;
 }
 
-/* The larger of two numbers that are not negative, where NaN is the largest of all. */
+/* Zero for a finite number. */
+INLINE vec nan_unless_finite(vec x)
+{
+    return x - x;
+}
+
+/* The larger of |a| and b, which is not negative. NaN is the largest of all. */
 INLINE vec worse(vec a, vec b)
 {
     a = vec_abs(a);

@@ -41,7 +41,7 @@ INLINE void judge(struct stride *restrict s, const struct room *restrict room)
     vec defect = all(0);
     EACH_STATE (i)
         defect =
-            worse((room->slopes[i] - room->rates[i]) * room->weights[i] + (s->next[i] - s->next[i]),
+            worse((room->slopes[i] - room->rates[i]) * room->weights[i] + nan_unless_finite(s->next[i]),
                   defect);
     s->is_taken = defect * s->step <= 2 * (ORDER + 1);
     s->h = s->step * pick(s->is_taken, all(4), all(0.5));
