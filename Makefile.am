@@ -264,6 +264,7 @@ libcore_la_SOURCES += \
 	src/analysis/compare.c src/analysis/compare.h \
 	src/analysis/convergence.c src/analysis/convergence.h \
 	src/analysis/eigenpath.c src/analysis/eigenpath.h \
+	src/analysis/ensemble.c src/analysis/ensemble.h \
 	src/analysis/equilibrium.c src/analysis/equilibrium.h \
 	src/analysis/exponential.c src/analysis/exponential.h \
 	src/analysis/forcing.c src/analysis/forcing.h \
@@ -507,6 +508,7 @@ check_PROGRAMS += tests/show_test
 check_PROGRAMS += tests/stability_test
 check_PROGRAMS += tests/plot_files_test
 check_PROGRAMS += tests/study_test
+check_PROGRAMS += tests/resume_test tests/sweep_test
 check_PROGRAMS += tests/field_test
 check_PROGRAMS += tests/forces_test
 check_PROGRAMS += tests/chain_test

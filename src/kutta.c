@@ -1,6 +1,7 @@
 /* The public API, as a thin layer over modules and the solver. */
 #include "kutta.h"
 
+#include "analysis/ensemble.h"
 #include "base/number.h"
 #include "base/suggest.h"
 #include "config.h"
@@ -305,6 +306,28 @@ kutta_status kutta_solve_at(const kutta_model *model, const double times[], size
     const struct output_times listed = {.kind = TIMES_LIST, .list = times, .list_count = count};
     const kutta_status status = stream_rows(model, listed, gather_row, &gathering, err);
     free(requests);
+    return status;
+}
+
+kutta_status kutta_sweep(kutta_model *model, const kutta_ensemble *ensemble,
+                         kutta_member_function *take_member, void *context, kutta_error *err)
+{
+    size_t count = 0;
+    while (ensemble->names && ensemble->names[count])
+        count++;
+    size_t *slots = calloc(count + 1, sizeof *slots);
+    kutta_status status = slots ? KUTTA_OK : fail_memory(err);
+    for (size_t i = 0; status == KUTTA_OK && i < count; i++) {
+        status = find_slot(model->module, ensemble->names[i], &slots[i], err);
+        for (size_t j = 0; status == KUTTA_OK && j < i; j++)
+            if (slots[j] == slots[i])
+                status = fail_input(err, "%s is named twice", ensemble->names[i]);
+    }
+    const struct ensemble whole = {model->module, &model->values, model->options,
+                                   ensemble,      slots,          count};
+    if (status == KUTTA_OK)
+        status = ensemble_solve(&whole, take_member, context, err);
+    free(slots);
     return status;
 }
 

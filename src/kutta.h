@@ -151,6 +151,29 @@ KUTTA_API kutta_status kutta_solve_at(const kutta_model *model, const double tim
 KUTTA_API kutta_status kutta_estimate_error(const kutta_model *model, double every, double *error,
                                             double *trusted_until, kutta_error *err);
 
+/* Many problems that differ from the model's own in a few values. */
+typedef struct kutta_ensemble {
+    const char *const *names; /* as for kutta_set(); ends with NULL */
+    const double *values;     /* for each member in turn, one for each name */
+    size_t count;             /* of members */
+
+    const char *const *measures; /* such as "max(abs(x))"; ends with NULL, or is NULL */
+    double transient;            /* how long after the start the measures begin */
+    size_t threads;              /* 0 for all cores */
+} kutta_ensemble;
+
+/* `status` is "ok", "stopped" or the failure. The row holds the states and the outputs at the last
+ * time `t`, then the measures. Returning false ends the sweep, which is no failure. */
+typedef bool kutta_member_function(size_t member, const char *status, double t, const double row[],
+                                   void *context);
+
+/* Solves each member, and gives them in order on the calling thread. A member's failure is its own.
+ * The functions of a wrapped module are called from several threads at once, unless `threads` is 1.
+ */
+KUTTA_API kutta_status kutta_sweep(kutta_model *model, const kutta_ensemble *ensemble,
+                                   kutta_member_function *take_member, void *context,
+                                   kutta_error *err);
+
 /* The right-hand side and Jacobian at the model's current values, for GSL's own drivers. A system
  * serves one thread. Release it with kutta_system_free(), which accepts NULL, before its model. */
 KUTTA_API kutta_status kutta_system_new(const kutta_model *model, gsl_odeiv2_system **out,

@@ -121,9 +121,7 @@ static void fill_row(struct worker *worker, const struct member *member)
 static void add_row(struct worker *worker, const struct member *member)
 {
     const struct columns *columns = &worker->sweep->columns;
-    const char *status = member->status == MEMBER_FAILED    ? member->reason
-                         : member->status == MEMBER_STOPPED ? "stopped"
-                                                            : "ok";
+    const char *status = member_status_text(member);
     for (size_t i = 0; i < columns->shown_count; i++) {
         const size_t column = columns->shown[i];
         worker->shown[i] = column_value(&columns->all[column], worker->row[column]);

@@ -193,6 +193,13 @@ void member_refuse(const struct batch_plan *plan, struct member *member, const k
     clear_result(plan, member);
 }
 
+const char *member_status_text(const struct member *member)
+{
+    if (member->status == MEMBER_FAILED)
+        return member->reason;
+    return member->status == MEMBER_STOPPED ? "stopped" : "ok";
+}
+
 /* Takes up the member, and gives the options of a run with just the last row. */
 static struct solve_options take_up(struct member_solver *solver, const struct member *member)
 {

@@ -23,4 +23,7 @@ kutta_status member_check(struct member_solver *solver, const struct member *mem
 /* Fails a member that never started, with the gist of `err` for a reason. */
 void member_refuse(const struct batch_plan *plan, struct member *member, const kutta_error *err);
 
+/* "ok", "stopped" or the reason. */
+const char *member_status_text(const struct member *member);
+
 #endif

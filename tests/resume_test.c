@@ -1,0 +1,112 @@
+#include "base/file.h"
+#include "base/process.h"
+#include "support/command.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+static const char model[] = "param k = 1\nx' = -k*x\nx(0) = 1\nspan t = 0 .. 1\n";
+static const char job[] = "sweep m.model --vary k=1:2:40 --vary x=1:2:50 --engine interpret";
+
+/* A limit on the size of files stands in for a full disk. */
+static struct outcome on_a_full_disk(const char *options)
+{
+    struct rlimit before;
+    getrlimit(RLIMIT_FSIZE, &before);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){50000, before.rlim_max});
+    const struct outcome outcome = kutta("%s %s", job, options);
+    setrlimit(RLIMIT_FSIZE, &before);
+    return outcome;
+}
+
+static void check_same(const char *path, const char *other)
+{
+    check(strcmp(file_text(path), file_text(other)) == 0, "%s and %s differ", path, other);
+}
+
+static void a_full_disk_loses_nothing(void)
+{
+    static const char *const formats[] = {"csv", "json"};
+    write_file("m.model", model);
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        const char *options =
+            arena_printf(test_arena(), "--format %s -o out --plot out.svg", formats[i]);
+        check_status(kutta("%s --format %s -o whole --plot whole.svg", job, formats[i]), 0);
+        write_file("out", "earlier");
+        const struct outcome broken = on_a_full_disk(options);
+        check_status(broken, 1);
+        check_contains(broken.err, "--resume");
+        check(strcmp(file_text("out"), "earlier") == 0, "the earlier result is kept");
+        const struct outcome resumed = kutta("%s %s --resume --threads 3", job, options);
+        check_status(resumed, 0);
+        check_contains(resumed.err, "resumed after");
+        check_same("out", "whole");
+        check_same("out.plot.csv", "whole.plot.csv");
+        check(!file_exists("out.partial") && !file_exists("out.checkpoint"), "nothing is left");
+    }
+}
+
+static void only_the_same_sweep_resumes(void)
+{
+    write_file("m.model", model);
+    check_status(on_a_full_disk("-o out.csv"), 1);
+    check_refused(kutta("%s -o out.csv --resume --rtol 1e-9", job), "options differ");
+    write_file("m.model", "param k = 1\nx' = k*x\nx(0) = 1\nspan t = 0 .. 1\n");
+    check_refused(kutta("%s -o out.csv --resume", job), "model");
+    write_file("m.model", model);
+
+    write_file("out.csv.partial", "cut short");
+    check_contains(kutta("%s -o out.csv --resume", job).err, "started over");
+    check_status(kutta("%s -o whole.csv", job), 0);
+    check_same("out.csv", "whole.csv");
+
+    write_file("out.csv.checkpoint", "kutta checkpoint 999\n");
+    check_refused(kutta("%s -o out.csv --resume", job), "another version");
+    check_same("out.csv", "whole.csv");
+}
+
+static bool has_rows(const char *path)
+{
+    struct stat info;
+    return stat(path, &info) == 0 && info.st_size > 100;
+}
+
+static void a_signal_loses_nothing(void)
+{
+    static const int signals[] = {SIGTERM, SIGKILL};
+    const char *argv[] = {
+        getenv("KUTTA"), "sweep",     "m.model",    "--vary", "k=1:2:400", "--step", "2e-4",
+        "--engine",      "interpret", "--no-check", "-o",     "out.csv",   NULL};
+    const char *same = "sweep m.model --vary k=1:2:400 --step 2e-4 --engine interpret --no-check";
+    write_file("m.model", model);
+    check_status(kutta("%s -o whole.csv", same), 0);
+    for (size_t i = 0; i < COUNT_OF(signals); i++) {
+        unlink("out.csv");
+        struct process process;
+        kutta_error err;
+        require_ok(process_start(&process, argv, NULL, &err), &err);
+        for (int wait = 0; wait < 20000 && !has_rows("out.csv.partial") && !has_rows("out.csv");
+             wait++)
+            nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+        kill(process.id, signals[i]);
+        const int status = process_finish(&process, NULL);
+        check(status == 128 + signals[i] || status == 0, "exit status %d", status);
+        check_status(kutta("%s -o out.csv --resume", same), 0);
+        check_same("out.csv", "whole.csv");
+    }
+}
+
+int main(void)
+{
+    const struct test tests[] = {
+        TEST(a_full_disk_loses_nothing),
+        TEST(only_the_same_sweep_resumes),
+        TEST(a_signal_loses_nothing),
+    };
+    return tap_run(tests, COUNT_OF(tests));
+}
