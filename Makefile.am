@@ -34,6 +34,7 @@ libcore_la_SOURCES += \
 	src/module/expansion.h \
 	src/module/module.c src/module/module.h \
 	src/module/phase.c src/module/phase.h \
+	src/module/sparsity.c src/module/sparsity.h \
 	src/module/values.c src/module/values.h \
 	src/module/wrap.c src/module/wrap.h
 
@@ -109,10 +110,12 @@ libcore_la_SOURCES += \
 MODELS = \
 	$(srcdir)/models/arenstorf.model \
 	$(srcdir)/models/bouncing_ball.model \
+	$(srcdir)/models/brusselator.model \
 	$(srcdir)/models/double_pendulum.model \
 	$(srcdir)/models/dry_friction.model \
 	$(srcdir)/models/four_bar.model \
 	$(srcdir)/models/flip_time.model \
+	$(srcdir)/models/heat.model \
 	$(srcdir)/models/hires.model \
 	$(srcdir)/models/kepler.model \
 	$(srcdir)/models/lorenz.model \
@@ -181,6 +184,7 @@ MOSTLYCLEANFILES += $(EVAL_GENERATED)
 
 # method
 libcore_la_SOURCES += \
+	src/method/band.c src/method/band.h src/method/band_elimination.h \
 	src/method/control.c src/method/control.h \
 	src/method/crossing.c src/method/crossing.h \
 	src/method/coupled.c src/method/coupled.h \

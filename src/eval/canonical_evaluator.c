@@ -162,6 +162,16 @@ static int evaluate_jacobian(double t, const double canonical[], double *dfdy, d
     return code;
 }
 
+static const struct sparsity *jacobian_pattern(void *params)
+{
+    return &((const struct binding *)params)->kernels->jacobian.pattern;
+}
+
+static int evaluate_entries(double t, const double canonical[], double values[], void *params)
+{
+    return evaluate(params, JACOBIAN, t, canonical, values);
+}
+
 static void release(void *params)
 {
     struct binding *binding = params;
@@ -201,6 +211,7 @@ bool canonical_bind(const struct canonical_kernels *kernels, const struct values
                    .jacobian = features & MODULE_JACOBIAN ? evaluate_jacobian : NULL,
                    .dimension = n,
                    .params = binding},
+        .sparse = {features & MODULE_JACOBIAN ? jacobian_pattern : NULL, evaluate_entries},
         .phase = {.rate_state = model->rate_state,
                   .coordinate_count = model->mechanics->count,
                   .has_explicit_kick = phase->has_explicit_kick,

@@ -157,11 +157,11 @@ static void write_jacobian(struct exporter *exporter, const struct jacobian *jac
     const char **tags = exporter->state_tags;
     const char **targets = ARENA_NEW(arena, const char *, jacobian->root_count);
     for (size_t i = 0; targets && i < jacobian->root_count; i++)
-        targets[i] =
-            i < jacobian->partial_count
-                ? arena_printf(arena, "dfdy[%s * STATE_COUNT + %s]",
-                               tags[jacobian->partials[i].row], tags[jacobian->partials[i].column])
-                : arena_printf(arena, "dfdt[%s]", tags[i - jacobian->partial_count]);
+        targets[i] = i < jacobian->pattern.count
+                         ? arena_printf(arena, "dfdy[%s * STATE_COUNT + %s]",
+                                        tags[jacobian->pattern.entries[i].row],
+                                        tags[jacobian->pattern.entries[i].column])
+                         : arena_printf(arena, "dfdt[%s]", tags[i - jacobian->pattern.count]);
     begin_function(exporter, "jacobian", "double *dfdy, double dfdt[]", "");
     text_add(&exporter->code, "    memset(dfdy, 0, sizeof *dfdy * STATE_COUNT * STATE_COUNT);\n");
     end_function(exporter, jacobian->roots, targets, jacobian->root_count);

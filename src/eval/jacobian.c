@@ -13,34 +13,39 @@ kutta_status jacobian_derive(struct jacobian *jacobian, struct model *model, kut
 {
     const size_t n = model->state_count;
     *jacobian = (struct jacobian){0};
-    const size_t count =
-        expr_jacobian(model->graph, model->rates, n, GROUP_STATE, &jacobian->partials);
+    struct partial *partials;
+    const size_t count = expr_jacobian(model->graph, model->rates, n, GROUP_STATE, &partials);
+    struct sparse_entry *entries = calloc(count + 1, sizeof *entries);
+    jacobian->pattern = (struct sparsity){.size = n, .count = count, .entries = entries};
     jacobian->roots = calloc(count + n, sizeof *jacobian->roots);
-    if (!jacobian->roots)
-        return fail_memory(err);
-    jacobian->partial_count = count;
     jacobian->root_count = count + n;
-    for (size_t i = 0; i < count; i++)
-        jacobian->roots[i] = jacobian->partials[i].value;
+    for (size_t i = 0; entries && jacobian->roots && i < count; i++) {
+        entries[i] = (struct sparse_entry){partials[i].row, partials[i].column};
+        jacobian->roots[i] = partials[i].value;
+    }
+    free(partials);
+    if (!entries || !jacobian->roots)
+        return fail_memory(err);
     expr_derive_along(model->graph, model->rates, n, time_rate, NULL, jacobian->roots + count);
     if (graph_failed(model->graph))
         return fail(err, "the Jacobian of %s is too large to derive", model->name);
-    return KUTTA_OK;
+    return sparsity_arrange(&jacobian->pattern) ? KUTTA_OK : fail_memory(err);
 }
 
 void jacobian_spread(const struct jacobian *jacobian, const double values[], double *dfdy,
                      double dfdt[])
 {
-    const size_t n = jacobian->root_count - jacobian->partial_count;
+    const size_t n = jacobian->pattern.size;
+    const struct sparse_entry *entries = jacobian->pattern.entries;
     memset(dfdy, 0, n * n * sizeof *dfdy);
-    for (size_t i = 0; i < jacobian->partial_count; i++)
-        dfdy[jacobian->partials[i].row * n + jacobian->partials[i].column] = values[i];
-    memcpy(dfdt, values + jacobian->partial_count, n * sizeof *dfdt);
+    for (size_t i = 0; i < jacobian->pattern.count; i++)
+        dfdy[entries[i].row * n + entries[i].column] = values[i];
+    memcpy(dfdt, values + jacobian->pattern.count, n * sizeof *dfdt);
 }
 
 void jacobian_free(struct jacobian *jacobian)
 {
-    free(jacobian->partials);
+    sparsity_free(&jacobian->pattern);
     free(jacobian->roots);
     *jacobian = (struct jacobian){0};
 }

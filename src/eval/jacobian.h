@@ -4,11 +4,11 @@
 
 #include "expr/derive.h"
 #include "model/model.h"
+#include "module/sparsity.h"
 
 struct jacobian {
-    struct partial *partials; /* those by a state that are not zero */
-    size_t partial_count;
-    expr *roots; /* each partial's value, then each rate's derivative by time */
+    struct sparsity pattern;
+    expr *roots; /* each entry's value, then each rate's derivative by time */
     size_t root_count;
 };
 

@@ -78,6 +78,18 @@ static int evaluate_jacobian(double t, const double y[], double *dfdy, double df
     return GSL_SUCCESS;
 }
 
+static const struct sparsity *jacobian_pattern(void *params)
+{
+    struct binding *binding = params;
+    const bool is_bound = binding->jacobian_values || bind_jacobian(binding);
+    return is_bound ? &binding->owner->derived->jacobian.pattern : NULL;
+}
+
+static int evaluate_entries(double t, const double y[], double values[], void *params)
+{
+    return kernel_evaluate(t, y, values, &((struct binding *)params)->runs[JACOBIAN]);
+}
+
 static int evaluate_with_rates(struct kernel_run *run, double t, const double y[],
                                const double dydt[], double out[])
 {
@@ -218,6 +230,7 @@ static kutta_status open_plain(const struct module *module, const struct values 
         .outputs = features & MODULE_OUTPUTS ? evaluate_outputs : NULL,
         .invariants = features & MODULE_INVARIANTS ? evaluate_invariants : NULL,
         .exact = features & MODULE_EXACT ? evaluate_exact : NULL,
+        .sparse = {jacobian_pattern, evaluate_entries},
         .expansion = binding->expansion,
         .projector = {binding->surface ? surface_project : NULL, binding->surface},
         .release = release_binding,

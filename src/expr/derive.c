@@ -192,7 +192,9 @@ static void keep_partial(struct graph *graph, struct sweep *sweep, struct partia
 {
     if (sweep->count == sweep->capacity) {
         const size_t capacity = 2 * sweep->capacity + 32;
-        struct partial *partials = realloc(sweep->partials, capacity * sizeof *partials);
+        struct partial *partials = sweep->count < GRAPH_NODE_LIMIT
+                                       ? realloc(sweep->partials, capacity * sizeof *partials)
+                                       : NULL;
         if (!partials) {
             graph->failed = true;
             return;

@@ -207,7 +207,7 @@ static const struct stepper_ops gsl_ops = {
 };
 
 #define FROM_GSL(type) .has_error_estimate = true, .ops = &gsl_ops, .data = &(type)
-#define FOR_STIFF .suits_stiff = true, .needs = MODULE_JACOBIAN
+#define FOR_STIFF .most_states = DENSE_STATE_LIMIT, .suits_stiff = true, .needs = MODULE_JACOBIAN
 
 const struct method methods_of_gsl[] = {
     {.name = "gsl-rk2",

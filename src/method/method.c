@@ -99,6 +99,18 @@ enum step_result stepper_jacobian(struct stepper *stepper, double t, const doubl
     return STEP_TAKEN;
 }
 
+enum step_result stepper_sparse_jacobian(struct stepper *stepper, double t, const double y[],
+                                         double values[], size_t count)
+{
+    const struct evaluator *evaluator = stepper->setup.evaluator;
+    stepper->work.jacobians++;
+    const int code = evaluator->sparse.evaluate(t, y, values, evaluator->system.params);
+    if (code != GSL_SUCCESS)
+        return record_fault(stepper, code, t, y);
+    clear_undefined(values, count);
+    return STEP_TAKEN;
+}
+
 double stepper_norm(const struct stepper *stepper, const double error[], const double y[])
 {
     double largest = 0;

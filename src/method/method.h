@@ -115,6 +115,9 @@ enum step_result stepper_state_at(struct stepper *stepper, double t, double out[
 enum step_result stepper_rates(struct stepper *stepper, double t, const double y[], double dydt[]);
 enum step_result stepper_jacobian(struct stepper *stepper, double t, const double y[], double *dfdy,
                                   double dfdt[]);
+/* The same for an evaluator's sparse Jacobian, which has `count` values with df/dt. */
+enum step_result stepper_sparse_jacobian(struct stepper *stepper, double t, const double y[],
+                                         double values[], size_t count);
 
 /* What the recorded fault amounts to, or `otherwise` if there is none. */
 enum step_result stepper_fault(const struct stepper *stepper, enum step_result otherwise);

@@ -7,6 +7,12 @@
 
 struct shifted;
 
+/* The pattern of the evaluator's Jacobian if it will be kept as a band; NULL for a full matrix. */
+const struct sparsity *shifted_band_pattern(const struct evaluator *evaluator);
+
+/* Whether either way keeps a factorisation within 400 MB. If not, shifted_new() fails. */
+bool shifted_fits(const struct evaluator *evaluator);
+
 /* With room for so many factorisations at once, numbered from 0 in each kind. The method must need
  * MODULE_JACOBIAN. NULL when out of memory. */
 struct shifted *shifted_new(struct stepper *stepper, size_t real_count, size_t complex_count);

@@ -7,6 +7,7 @@
 #include "module/events.h"
 #include "module/expansion.h"
 #include "module/phase.h"
+#include "module/sparsity.h"
 #include "module/values.h"
 
 #include <stdint.h>
@@ -51,6 +52,7 @@ struct evaluator {
     int (*invariants)(double t, const double y[], const double dydt[], double out[], void *params);
     /* NAN for a state without an exact solution. Trust it only after module_has_exact(). */
     int (*exact)(double t, double y[], void *params);
+    struct sparse_jacobian sparse;
     struct expansion expansion; /* for MODULE_SERIES */
     struct phase_space phase;
     const struct event_system *events; /* for MODULE_EVENTS; else NULL */

@@ -3,6 +3,8 @@
  * solution, and doubles the wait for the next. Costs are operation counts, never times. */
 #include "solve/automatic.h"
 
+#include "method/band.h"
+#include "method/shifted.h"
 #include "solve/registry.h"
 #include "solve/stiffness.h"
 
@@ -15,7 +17,8 @@ enum side { EXPLICIT, IMPLICIT };
 enum {
     SHORTEST_WAIT = 4, /* steps between reviews */
     LONGEST_CALM_WAIT = 64,
-    FEW_STEPS = 100, /* so near the end, stiffness is not worth a switch */
+    HOPEFUL_SIZE = 32, /* until its Jacobian is known, a larger system is priced as this one */
+    FEW_STEPS = 100,   /* so near the end, stiffness is not worth a switch */
 };
 
 /* The explicit method is stable up to this product of step and rate. */
@@ -42,6 +45,16 @@ static double cost_ratio(size_t size)
     return (10 * evaluation + 12 * n * n + n * n * n / 200) / (12 * evaluation);
 }
 
+/* The same with a band. Asking derives the Jacobian, so it waits until stiffness shows. */
+static double known_cost_ratio(const struct stepper *stepper)
+{
+    const struct sparsity *pattern = shifted_band_pattern(stepper->setup.evaluator);
+    if (!pattern)
+        return cost_ratio(stepper->size);
+    const double width = band_numbers(pattern) / (double)pattern->size;
+    return (10 * 20 + 12 * width + width * width / 8) / (12 * 20);
+}
+
 static struct stepper *new_part(const struct stepper *whole, const struct method *method)
 {
     struct stepper_setup setup = whole->setup;
@@ -63,7 +76,7 @@ static bool open_workspace(struct stepper *stepper)
         return false;
     own->switches.first = registry_for_smooth();
     own->steppers[EXPLICIT] = new_part(stepper, own->switches.first);
-    own->cost_ratio = cost_ratio(stepper->size);
+    own->cost_ratio = cost_ratio(stepper->size < HOPEFUL_SIZE ? stepper->size : HOPEFUL_SIZE);
     own->suspect_product = fmin(stability_limit / 2, 16 * pow(stepper->setup.rtol + 1e-14, 0.125));
     own->wait = SHORTEST_WAIT;
     /* A trial should not cost more than all the steps before it. */
@@ -146,7 +159,7 @@ static bool is_near_end(struct stepper *stepper, double limit)
 /* The step at which the other method would be the cheaper one; 0 if it is not worth a trial. */
 static double paying_step(struct stepper *stepper, double limit)
 {
-    const struct workspace *own = stepper->own;
+    struct workspace *own = stepper->own;
     const double h = fabs(stepper->h);
     if (own->side == IMPLICIT) {
         const double paying = margin * h / own->cost_ratio;
@@ -154,7 +167,8 @@ static double paying_step(struct stepper *stepper, double limit)
     }
     if (h * fastest_rate(stepper) < own->suspect_product || is_near_end(stepper, limit))
         return 0;
-    return margin * h * own->cost_ratio;
+    own->cost_ratio = known_cost_ratio(stepper);
+    return (double)stepper->work.steps < own->cost_ratio ? 0 : margin * h * own->cost_ratio;
 }
 
 /* True if the other method has taken over, and the step with it. */

@@ -1,5 +1,6 @@
 #include "solve/solve.h"
 
+#include "method/shifted.h"
 #include "solve/diagnose.h"
 #include "solve/events.h"
 #include "solve/options.h"
@@ -75,13 +76,20 @@ static kutta_status start_stepper(struct run *run, const struct solve_options *o
     run->longest_step = options->longest_step;
     run->budget = (struct budget){
         .max_steps = options->max_steps, .end = schedule->to, .reviewed_t = schedule->from};
-    run->stepper = stepper_new((struct stepper_setup){
+    const struct stepper_setup setup = {
         .method = run->report.method,
         .evaluator = run->events ? events_evaluator(run->events) : &run->evaluator,
         .rtol = is_fixed ? SOLVE_DEFAULT_RTOL : run->report.rtol,
         .atol = is_fixed ? SOLVE_DEFAULT_ATOL : fmax(run->report.atol, least_atol),
         .is_adaptive = !is_fixed,
-    });
+    };
+    if ((setup.method->needs & MODULE_JACOBIAN) && !shifted_fits(setup.evaluator))
+        return fail_input(
+            err,
+            "%s needs the Jacobian, and that of %s is too large: it has %zu states and "
+            "no narrow band\nLeave --method out, or choose an explicit method.",
+            setup.method->name, run->module->name, run->module->state_count);
+    run->stepper = stepper_new(setup);
     if (!run->stepper)
         return fail_memory(err);
     run->start = stepper_restart(run->stepper, schedule->from, values_start(&run->values));
