@@ -12,7 +12,7 @@ import harness
 ERROR = 1e-8
 IS_QUICK = bool(os.environ.get("KUTTA_BENCH_QUICK"))
 TURNS = 3 if IS_QUICK else 5
-TOLERANCES = [10 ** (-quarter / 4) for quarter in range(28, 61)]
+TOLERANCES = [10 ** (-quarter / 4) for quarter in range(20, 60)]
 HEYOKA_WIDTHS = (4, 8, 16, 32)
 PROGRAM = harness.BUILD / "scripts/bench/ensemble"
 # Name, title, states, members, the stride of its sample, and the targets against GSL and heyoka.
@@ -46,6 +46,16 @@ def loosest_tolerance(error_at):
     return TOLERANCES[passes], error
 
 
+def best_width(name, sample, tolerance):
+    """heyoka's widths in turn, until one is slower than the last."""
+    times = {}
+    for width in HEYOKA_WIDTHS:
+        times[width] = solve([heyoka, width], name, sample, tolerance, rounds=5)[0]
+        if times[width] > min(times.values()):
+            break
+    return min(times, key=times.get)
+
+
 def on(instruction_set, *words):
     return ["env", f"KUTTA_SIMD={instruction_set}", PROGRAM, *words]
 
@@ -63,8 +73,7 @@ def compare(name, title, size, members, sample, against_gsl, against_heyoka):
         for who, command in commands.items()
     }
     if heyoka:
-        commands["heyoka"] = min(([heyoka, width] for width in HEYOKA_WIDTHS),
-                                 key=lambda command: solve(command, name, sample, settings["heyoka"][0], 5)[0])
+        commands["heyoka"] = [heyoka, best_width(name, sample, settings["heyoka"][0])]
 
     best, speeds = dict.fromkeys(commands, math.inf), {}
     for _ in range(TURNS):
