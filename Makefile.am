@@ -63,6 +63,7 @@ libcore_la_SOURCES += \
 	src/model/events.c src/model/events.h \
 	src/model/exact.c src/model/explain.c \
 	src/model/frozen.c src/model/frozen.h \
+	src/model/impulse.c \
 	src/model/isolate.c src/model/isolate.h \
 	src/model/lagrange.c src/model/lagrange.h \
 	src/model/model.c src/model/model.h \

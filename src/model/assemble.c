@@ -173,6 +173,7 @@ static kutta_status solve_rates(const struct assembly *assembly, kutta_error *er
     model->checks->rate_places = solved.places;
     keep_blocks(model, &solved);
     constraints_assemble(assembly, solved.solutions + model->state_count);
+    warn_of_impulses(assembly, probe);
     return draft_status(assembly->draft, err);
 }
 

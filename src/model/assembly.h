@@ -70,6 +70,12 @@ void resolve_slots(const struct model *model, struct values *values, double *scr
 struct place model_explain_mass(const struct model *model, const struct values *values,
                                 struct trouble trouble, struct text *why);
 
+/* explain.c: adds the expression, or "a term" if it is long. */
+void model_add_formula(struct text *why, struct model *model, expr e);
+
+/* impulse.c: warns if something that the draft differentiated jumps, on a line through `probe`. */
+void warn_of_impulses(const struct assembly *assembly, const double *const probe[EXPR_GROUPS]);
+
 /* events.c: puts the events in the model's symbols. */
 kutta_status assemble_events(const struct assembly *assembly, kutta_error *err);
 

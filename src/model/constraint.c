@@ -115,8 +115,9 @@ static expr second_derivative(struct draft *draft, size_t constraint)
     struct graph *graph = draft->model->graph;
     const size_t n = draft->coordinate_count;
     expr sum = gap(draft, constraint);
-    draft_differentiate(draft, &sum, 1);
-    draft_differentiate(draft, &sum, 1);
+    const struct place place = draft->constraints.items[constraint].place;
+    draft_differentiate(draft, &sum, 1, place);
+    draft_differentiate(draft, &sum, 1, place);
     expr_rewrite(graph, &sum, 1, zero_if_acceleration, NULL);
     for (size_t i = 0; i < n; i++)
         sum = expr_add(

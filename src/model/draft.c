@@ -41,8 +41,12 @@ static expr next_order(struct graph *graph, expr symbol, void *fits)
     return EXPR_ZERO;
 }
 
-bool draft_differentiate(struct draft *draft, expr *roots, size_t count)
+bool draft_differentiate(struct draft *draft, expr *roots, size_t count, struct place place)
 {
+    for (size_t i = 0; i < count; i++)
+        if (expr_ops[expr_node(draft->model->graph, roots[i]).op].arity > 0)
+            draft_add(draft, &draft->derived_in_time,
+                      (struct entry){.right = roots[i], .place = place});
     bool fits = true;
     expr_derive_along(draft->model->graph, roots, count, next_order, &fits, roots);
     return fits;

@@ -54,6 +54,9 @@ struct draft {
     struct entries origins; /* right: an operation that may fail, and where it is written */
     struct entry span;      /* left .. right; right may be EXPR_NONE */
 
+    /* right: what was differentiated in time, or by the coordinates, and so should not jump */
+    struct entries derived_in_time, derived_in_space;
+
     /* Filled by model/lagrange.h; in a draft's symbols. */
     struct mechanics *mechanics;
     expr *gravity; /* for each coordinate */
@@ -72,7 +75,7 @@ void draft_add(struct draft *draft, struct entries *list, struct entry entry);
 kutta_status draft_status(const struct draft *draft, kutta_error *err);
 
 /* The total derivatives in time, in place. False if an order would pass ORDER_LIMIT. */
-bool draft_differentiate(struct draft *draft, expr *roots, size_t count);
+bool draft_differentiate(struct draft *draft, expr *roots, size_t count, struct place place);
 
 /* A derivative as the user types it, such as u[3]''. */
 const char *draft_derivative_name(struct draft *draft, size_t unknown, size_t order);

@@ -29,7 +29,7 @@ static size_t first_failure(const struct walk *walk, const double *nodes, size_t
     }
 }
 
-static void add_formula(struct text *why, struct model *model, expr e)
+void model_add_formula(struct text *why, struct model *model, expr e)
 {
     enum { LONGEST_SHOWN = 120 };
     const struct expr_style style = model_style(model, false);
@@ -76,7 +76,7 @@ static struct place describe_failure(const struct inquiry *inquiry, size_t at, s
     const struct expr_node *node = &inquiry->walk.nodes[at];
     const struct expr_op_info *op = &expr_ops[node->op];
     const double a = inquiry->now[node->args[0]], b = inquiry->now[node->args[1]];
-    add_formula(why, inquiry->model, inquiry->walk.ids[at]);
+    model_add_formula(why, inquiry->model, inquiry->walk.ids[at]);
     text_add(why, isnan(inquiry->now[at]) ? " is not a real number" : " is infinite");
     if (op->arity == 1)
         text_printf(why, ": it is %s(%g)", op->name, a);
@@ -84,6 +84,12 @@ static struct place describe_failure(const struct inquiry *inquiry, size_t at, s
         text_printf(why, ": it is %s(%g, %g)", op->name, a, b);
     else if (op->arity == 2)
         text_printf(why, a < 0 ? ": it is (%g)%s%g" : ": it is %g%s%g", a, op->name, b);
+    const bool has_run_dry = fabs(a) < VANISHED_SHARE * inquiry->before[node->args[0]];
+    if (has_run_dry && (node->op == OP_SQRT || node->op == OP_POW) && a < 0) {
+        text_add(why, "\nIf it has just run down to 0, as a tank does, put max(");
+        model_add_formula(why, inquiry->model, inquiry->walk.ids[node->args[0]]);
+        text_add(why, ", 0) under the root.");
+    }
     return origin_of(inquiry->model, inquiry->walk.ids[at]);
 }
 
@@ -107,7 +113,7 @@ static struct place describe_vanishing_divisor(const struct inquiry *inquiry, st
     if (worst == MODULE_NONE)
         return (struct place){0};
     text_add(why, "the equations divide by ");
-    add_formula(why, inquiry->model, walk->ids[divisor]);
+    model_add_formula(why, inquiry->model, walk->ids[divisor]);
     text_printf(why, ", which has fallen to %.2g", inquiry->now[divisor]);
     return origin_of(inquiry->model, walk->ids[worst]);
 }

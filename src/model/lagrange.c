@@ -179,8 +179,8 @@ static void add_equation(struct draft *draft, expr left, expr right, struct plac
 
 /* The Euler-Lagrange expression of `moving`, which has derivatives up to `highest`: the sum over k
  * of -(-d/dt)^k dL/dq^(k), by Horner's rule. */
-static bool euler_lagrange(struct draft *draft, expr moving, size_t highest, expr *out,
-                           expr *scratch)
+static bool euler_lagrange(struct draft *draft, expr moving, size_t highest, struct place place,
+                           expr *out, expr *scratch)
 {
     const size_t n = draft->coordinate_count;
     struct graph *graph = draft->model->graph;
@@ -188,7 +188,7 @@ static bool euler_lagrange(struct draft *draft, expr moving, size_t highest, exp
         out[i] = EXPR_ZERO;
     bool fits = true;
     for (size_t order = highest + 1; order-- > 0;) {
-        fits &= draft_differentiate(draft, out, n);
+        fits &= draft_differentiate(draft, out, n, place);
         gradients(draft, &moving, 1, order, n, scratch);
         for (size_t i = 0; i < n; i++)
             out[i] = expr_neg(graph, expr_add(graph, scratch[i], out[i]));
@@ -277,6 +277,7 @@ kutta_status derive_lagrange(struct draft *draft, expr lagrangian, struct place 
     draft->gravity = slopes;
     *conserved = (struct conserved){.dependence = outside_dependence(draft, lagrangian, NULL)};
 
+    draft_add(draft, &draft->derived_in_space, (struct entry){.right = lagrangian, .place = place});
     struct parts parts = split_terms(draft, lagrangian);
     struct chain chain = chain_find(draft, parts.moving);
     parts.moving = chain_in_sums(&chain, parts.moving);
@@ -284,7 +285,7 @@ kutta_status derive_lagrange(struct draft *draft, expr lagrangian, struct place 
     gradients(draft, &parts.still, 1, 0, n, slopes);
     draft_tidy(draft, slopes, n);
     const size_t highest = gradients(draft, &parts.moving, 1, 1, n, momenta);
-    if (!euler_lagrange(draft, parts.moving, highest, inertial, scratch))
+    if (!euler_lagrange(draft, parts.moving, highest, place, inertial, scratch))
         return fail_at(err, place, "the equations of motion pass the limit of %d derivatives",
                        ORDER_LIMIT - 1);
     if (highest <= 1)
@@ -309,6 +310,8 @@ kutta_status derive_hamilton(struct draft *draft, expr hamiltonian, const size_t
         return fail_at(err, place,
                        "the Hamiltonian depends on a derivative\n"
                        "Write it in the coordinates and momenta, or use `lagrangian`.");
+    draft_add(draft, &draft->derived_in_space,
+              (struct entry){.right = hamiltonian, .place = place});
     draft_tidy(draft, slopes, count);
     for (size_t i = 0; i < n; i++)
         add_equation(draft, derivative(draft, momenta[i], 1), expr_neg(graph, slopes[i]), place);

@@ -367,7 +367,7 @@ static void explain_unknown(struct translator *t, const struct syntax *use,
 
 static expr differentiate(struct translator *t, expr e, struct place place)
 {
-    if (!draft_differentiate(&reader_of(t)->draft, &e, 1))
+    if (!draft_differentiate(&reader_of(t)->draft, &e, 1, place))
         translator_fail(t, place, "this passes the limit of %d derivatives", ORDER_LIMIT - 1);
     return e;
 }

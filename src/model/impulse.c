@@ -1,0 +1,161 @@
+/* The derivative of a jump is an impulse, which the equations leave out. This finds such jumps. */
+#include "model/assembly.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Bounds on the work: lines searched for the whole model, and powers of 2 in their length. */
+enum { MOST_LINES = 256, REACH = 24 };
+
+/* A point that is moved along one variable at a time. */
+struct search {
+    struct model *model;
+    const double *inputs[EXPR_GROUPS];
+    double *scratch;
+    double t, *y;
+    int lines;
+};
+
+static double value_at(const struct search *search, const struct walk *walk, double *variable,
+                       double position)
+{
+    const double home = *variable;
+    double value;
+    *variable = position;
+    walk_evaluate(walk, search->inputs, search->scratch, &value);
+    *variable = home;
+    return value;
+}
+
+/* A place in that direction where the branch changes, or NAN. */
+static double find_change(const struct search *search, const struct walk *branch, double *variable,
+                          double direction)
+{
+    const double first = value_at(search, branch, variable, *variable);
+    double near = *variable, far = NAN;
+    for (int power = -REACH; power <= REACH && isnan(far); power++) {
+        const double position = *variable + ldexp(direction, power);
+        if (fabs(value_at(search, branch, variable, position) - first) > 0)
+            far = position;
+        else
+            near = position;
+    }
+    for (int halving = 0; halving < 60 && !isnan(far); halving++) {
+        const double middle = (near + far) / 2;
+        *(value_at(search, branch, variable, middle) == first ? &near : &far) = middle;
+    }
+    return far;
+}
+
+/* Across a jump, the difference does not shrink with the distance. */
+static bool jumps_at(const struct search *search, const struct walk *whole, double *variable,
+                     double change)
+{
+    const double near = 1e-10 * fmax(fabs(change), 1e-3), far = 100 * near;
+    const double above = value_at(search, whole, variable, change + near);
+    const double gap = above - value_at(search, whole, variable, change - near);
+    const double wider = value_at(search, whole, variable, change + far) -
+                         value_at(search, whole, variable, change - far);
+    return fabs(gap) > 1e-9 * fabs(above) && fabs(wider - gap) < 0.1 * fabs(gap);
+}
+
+/* NULL unless the node is a variable along which the derivative is taken. */
+static double *variable_of(struct search *search, struct expr_node node, bool is_in_time)
+{
+    if (node.op != OP_SYMBOL)
+        return NULL;
+    if (node.group == GROUP_TIME)
+        return is_in_time ? &search->t : NULL;
+    if (node.group != GROUP_STATE)
+        return NULL;
+    const bool varies = is_in_time ? search->model->rates[node.index] != EXPR_ZERO
+                                   : node.index < search->model->coordinate_count;
+    return varies ? &search->y[node.index] : NULL;
+}
+
+/* What tells the branches of a discontinuous operation apart; EXPR_NONE for any other. */
+static expr branch_of(struct graph *graph, expr e)
+{
+    const struct expr_node node = expr_node(graph, e);
+    if (node.op == OP_MOD)
+        return expr_call(graph, OP_FLOOR, expr_div(graph, node.args[0], node.args[1]));
+    const bool can_jump = node.op == OP_LESS || node.op == OP_LESS_EQUAL || node.op == OP_SIGN ||
+                          node.op == OP_FLOOR || node.op == OP_CEIL;
+    return can_jump ? e : EXPR_NONE;
+}
+
+static bool jumps_with(struct search *search, const struct walk *whole, expr branch,
+                       bool is_in_time)
+{
+    struct walk walk;
+    bool jumps = false;
+    walk_collect(&walk, search->model->graph, &branch, 1);
+    for (size_t i = 0; i < walk.count && !jumps && search->lines < MOST_LINES; i++) {
+        double *variable = variable_of(search, walk.nodes[i], is_in_time);
+        search->lines += variable != NULL;
+        for (int direction = -1; variable && direction <= 1 && !jumps; direction += 2)
+            jumps = jumps_at(search, whole, variable,
+                             find_change(search, &walk, variable, (double)direction));
+    }
+    walk_free(&walk);
+    return jumps;
+}
+
+/* The switch at which `e` jumps, or EXPR_NONE. */
+static expr find_jump(struct search *search, expr e, bool is_in_time)
+{
+    struct graph *graph = search->model->graph;
+    struct walk whole;
+    expr found = EXPR_NONE;
+    walk_collect(&whole, graph, &e, 1);
+    /* A branch has at most the two nodes more that branch_of() gives a `mod`. */
+    search->scratch = calloc(whole.count + 2, sizeof *search->scratch);
+    search->model->arena.failed |= !search->scratch;
+    for (size_t i = 0; search->scratch && i < whole.count && found == EXPR_NONE; i++) {
+        const expr branch = branch_of(graph, whole.ids[i]);
+        if (branch != EXPR_NONE && search->lines < MOST_LINES &&
+            jumps_with(search, &whole, branch, is_in_time))
+            found = whole.ids[i];
+    }
+    free(search->scratch);
+    walk_free(&whole);
+    return found;
+}
+
+static bool warn_of_first(const struct assembly *assembly, struct search *search,
+                          const struct entries *list, bool is_in_time)
+{
+    const expr *converted = assembly_convert_list(assembly, list);
+    for (size_t i = 0; converted && i < list->count; i++) {
+        const expr jump = find_jump(search, converted[i], is_in_time);
+        if (jump == EXPR_NONE)
+            continue;
+        struct text formula = {0};
+        model_add_formula(&formula, assembly->model, jump);
+        notes_warn_at(assembly->draft->notes, list->items[i].place,
+                      "what is differentiated here jumps with %s, and the equations leave out the "
+                      "impulse of that jump\nApply it with a `when`, or smooth the switch, as with "
+                      "tanh.",
+                      text_string(&formula));
+        text_free(&formula);
+        return true;
+    }
+    return false;
+}
+
+void warn_of_impulses(const struct assembly *assembly, const double *const probe[EXPR_GROUPS])
+{
+    struct model *model = assembly->model;
+    struct search search = {.model = model,
+                            .t = *probe[GROUP_TIME],
+                            .y = ARENA_NEW(&model->arena, double, model->state_count)};
+    if (!search.y)
+        return;
+    memcpy(search.y, probe[GROUP_STATE], model->state_count * sizeof *search.y);
+    search.inputs[GROUP_TIME] = &search.t;
+    search.inputs[GROUP_STATE] = search.y;
+    search.inputs[GROUP_VALUE] = probe[GROUP_VALUE];
+    if (!warn_of_first(assembly, &search, &assembly->draft->derived_in_space, false))
+        warn_of_first(assembly, &search, &assembly->draft->derived_in_time, true);
+}
