@@ -5,6 +5,7 @@
 #include "support/command.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const char cubic[] = "y' = 3*t^2 - 24*t + 47\ny(0) = -60\nspan 0 .. 10\nwhen y == 0: mark\n";
@@ -311,6 +312,7 @@ static void endings_are_named(void)
         {"y' = 1\ny(0) = 1\nwhen y > 2: y = 0, y = 1", 2, "twice"},
         {"y' = 1\ny(0) = 1\nwhen every 0: mark", 2, "a period must be a positive number"},
         {"y' = 1\ny(0) = 1\nwhen every y: mark", 2, "a period cannot depend"},
+        {"y' = -sqrt(y)\ny(0) = 1", 1, "put max(y, 0) under the root"},
         {"discrete a = 0\na(0) = 1", 2, "doubled"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -345,11 +347,63 @@ static void other_commands_follow_events_or_say_so(void)
     check_contains(kutta("show bouncing_ball").out, "when y < 0: y' = -e*y'");
     check_contains(kutta("run thermostat --form linear").err, "leaves out the model's events");
     check_refused(kutta("show thermostat --format c"), "events");
-    check_refused(kutta("compare thermostat"), "events");
+    check_contains(kutta("show thermostat --format json").out, "\"when T < low: on = 1\"");
     check_refused(kutta("field thermostat"), "events");
-    check_refused(kutta("order bouncing_ball"), "`stop`");
     const struct outcome wide = kutta("run bouncing_ball --wide --vary e=0.3,0.5 --every 1");
     check(wide.status == 0 && !strstr(wide.out, "exact"), "a parabola is no exact solution");
+}
+
+/* Any method of order 2 or more is exact on the ball's parabolas. */
+static void reports_take_jumps_and_end_before_a_stop(void)
+{
+    const char *path = arena_copy(test_arena(), getenv("PATH"));
+    setenv("PATH", "", 1); /* no figures are drawn */
+    const struct outcome bounced = kutta("compare bouncing_ball --methods rk4 -o ball");
+    check_status(bounced, 0);
+    check_contains(bounced.out, "events change the state");
+    check_contains(bounced.out, "4.057");
+
+    /* Each of these bounces falls on a row. */
+    write_file("m.model", "y'' = -2\ny(0) = 1, y'(0) = 0\nwhen y < 0: y' = -y'\nspan 0 .. 8");
+    check_status(kutta("compare m.model --methods rk4,gsl-rk4,rkf45 -o ball"), 0);
+    const struct table summary = csv_table(file_text("ball/summary.csv"));
+    for (int row = 0; row < 3; row++)
+        check_near(cell(&summary, row, "rate_error"), 0, 1e-8, "the error on parabolas");
+
+    write_file("m.model", "y' = -y\ny(0) = 1\nwhen y < 0.25: stop\nspan 0 .. 9");
+    check_contains(kutta("order m.model --methods heun -o decay").out, "up to t = 1.3,");
+    check_contains(kutta("precision m.model --set y=0.1").err, "stops the motion at its start");
+    setenv("PATH", path ? path : "", 1);
+}
+
+static void only_a_lost_impulse_is_warned_of(void)
+{
+    static const struct {
+        const char *text;
+        bool loses_impulse;
+    } cases[] = {
+        {"coord x\nlagrangian x'^2/2 - 0.3*(x > 1)", true},
+        {"coord x\nlagrangian x'^2/2 - mod(x + 5, 3)", true},
+        {"coord x\nlagrangian if(t < 1, 1, 2)*x'^2/2", true},
+        {"(if(t < 1, 1, 2)*x')' = 0", true},
+        {"x'' = -x + floor(t)'", true},
+        {"coord x, y\nlagrangian x'^2 + y'^2\nconstraint y = abs(x - 1)\ny(0) = 1, y'(0) = -1",
+         true},
+        {"coord x\nlagrangian x'^2/2 - if(x > 1, (x - 1)^2, 0) - abs(x)", false},
+        {"coord x\nlagrangian x'^2/2 - (x > 1)*(x^3 - 3*x^2 + 3*x - 1)", false},
+        {"coord x\nlagrangian x'^2/2 - cos(mod(x, 2*pi)) + x*(t > 1)", false},
+        {"coord x\nlagrangian x'^2/2\nforce x = -sign(x')", false},
+        {"x'' = max(t, 1)'", false},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char text[200];
+        string_printf(text, sizeof text, "%s\nx(0) = 0, x'(0) = 1", cases[i].text);
+        write_file("m.model", text);
+        const struct outcome outcome = kutta("run m.model --at 0.5 --no-check");
+        check(outcome.status == 0 &&
+                  (strstr(outcome.err, "impulse") != NULL) == cases[i].loses_impulse,
+              "%s: status %d\n%s", cases[i].text, outcome.status, outcome.err);
+    }
 }
 
 int main(void)
@@ -364,6 +418,8 @@ int main(void)
         TEST(a_row_at_a_jump_shows_no_false_error),
         TEST(bundled_models_match_their_closed_forms),
         TEST(other_commands_follow_events_or_say_so),
+        TEST(reports_take_jumps_and_end_before_a_stop),
+        TEST(only_a_lost_impulse_is_warned_of),
     };
     return tap_run(tests, COUNT_OF(tests));
 }

@@ -73,6 +73,11 @@ static kutta_status choose_times(struct comparison *comparison, const struct val
 static kutta_status find_linear_forms(struct comparison *comparison, const struct values *values,
                                       const double about[], struct notes *notes, kutta_error *err)
 {
+    if (comparison->module->has_jumps) {
+        comparison->lack =
+            "events change the state, and neither a linearization nor its closed form follows them";
+        return about ? fail_input(err, "--about: %s", comparison->lack) : KUTTA_OK;
+    }
     kutta_error why;
     const kutta_status status =
         linearize(comparison->module, values, about, notes, &comparison->linearization, &why);
@@ -223,8 +228,7 @@ static void measure_errors(const struct compared_form *form, struct trial *trial
         size = fmax(size, row_size(&reference->rows, row));
         const double unit = form->has_relative_errors && size > 0 ? size : 1;
         for (size_t i = 0; i < reference->module->state_count; i++) {
-            const double error =
-                fabs(row_state(&trial->rows, row, i) - row_state(&reference->rows, row, i)) / unit;
+            const double error = reference_gap(reference, &trial->rows, 1, row, i) / unit;
             double *largest =
                 state_is_rate(reference->module, i) ? &trial->rate_error : &trial->errors[row];
             *largest = fmax(*largest, error);
@@ -292,19 +296,32 @@ static void list_invariants(struct comparison *comparison)
         }
 }
 
-kutta_status compare(const struct module *module, const struct values *values,
+/* Surveys the motion, and keeps the span short of a `stop`. */
+static kutta_status survey_span(struct comparison *comparison, double max_steps, kutta_error *err)
+{
+    struct survey *survey = &comparison->nonlinear.reference.survey;
+    const kutta_status status =
+        survey_motion(comparison->module, &comparison->values, max_steps, survey, err);
+    if (status != KUTTA_OK || !survey->run.has_stopped)
+        return status;
+    return end_before_stop(&comparison->values, survey->run.reached, err);
+}
+
+kutta_status compare(const struct module *module, const struct values *given,
                      const struct compare_options *options, struct notes *notes,
                      struct comparison *comparison, kutta_error *err)
 {
+    const struct values *values = &comparison->values;
     *comparison = (struct comparison){.module = module,
                                       .method_count = options->method_count,
                                       .nonlinear.reference = {.module = module, .values = values}};
     struct compared_form *linear = &comparison->linear, *nonlinear = &comparison->nonlinear;
-    if (span_length(values) == 0)
+    if (span_length(given) == 0)
         return fail_input(err, "the span is empty, so there is nothing to compare; give --to");
 
-    kutta_status status =
-        survey_motion(module, values, options->max_steps, &nonlinear->reference.survey, err);
+    kutta_status status = values_clone(&comparison->values, given, err);
+    if (status == KUTTA_OK)
+        status = survey_span(comparison, options->max_steps, err);
     if (status == KUTTA_OK)
         status = choose_times(comparison, values, err);
     /* The findings must not depend on how few rows were asked for. */
@@ -331,7 +348,7 @@ kutta_status compare(const struct module *module, const struct values *values,
     if (status == KUTTA_OK && comparison_has_two_forms(comparison))
         status = parting_find(comparison->linearization, &linear->reference, &nonlinear->reference,
                               fine_times, &comparison->parting, err);
-    if (status == KUTTA_OK)
+    if (status == KUTTA_OK && !module->has_jumps)
         status = reversal_test(&nonlinear->reference, options->methods, options->method_count,
                                options->step, &comparison->arena, &comparison->reversal, err);
     if (status == KUTTA_OK) {
@@ -376,6 +393,7 @@ void comparison_free(struct comparison *comparison)
     table_free(&comparison->trace);
     closed_form_free(comparison->closed_form);
     linearization_free(comparison->linearization);
+    values_free(&comparison->values);
     arena_free(&comparison->arena);
     *comparison = (struct comparison){0};
 }

@@ -34,6 +34,7 @@ struct compared_form {
 struct comparison {
     struct arena arena;
     const struct module *module;
+    struct values values; /* with the end of the span that is compared */
     struct times times;
     bool has_log_time; /* the times after the first are evenly spaced in their logarithm */
     size_t method_count;
@@ -51,9 +52,9 @@ struct comparison {
     struct reversal reversal;
 };
 
-/* Neither a method that fails nor a missing linearization is a failure. The module and the values
- * must outlive the comparison; release it with comparison_free() whatever the status. */
-kutta_status compare(const struct module *module, const struct values *values,
+/* Neither a method that fails nor a missing linearization is a failure. The module must outlive the
+ * comparison, which must not move; release it with comparison_free() whatever the status. */
+kutta_status compare(const struct module *module, const struct values *given,
                      const struct compare_options *options, struct notes *notes,
                      struct comparison *comparison, kutta_error *err);
 void comparison_free(struct comparison *comparison);

@@ -21,6 +21,18 @@ void gauge_cut(struct gauge *gauge, double length, enum cut why)
     gauge->cut = why;
 }
 
+kutta_status end_before_stop(struct values *values, double stop, kutta_error *err)
+{
+    const double length = 0.99 * fabs(stop - values_from(values));
+    if (!(length > 0))
+        return fail(err, "an event stops the motion at its start\n`kutta run` says more.");
+    const double per_unit = pow(10, 1 - floor(log10(length)));
+    const double rounded = per_unit >= 1 ? floor(length * per_unit) / per_unit
+                                         : floor(length * per_unit) * round(1 / per_unit);
+    values_set(values, values_to_slot(values), time_after(values, rounded));
+    return KUTTA_OK;
+}
+
 kutta_status gauge_open(struct gauge *gauge, const struct module *module,
                         const struct values *values, kutta_error *err)
 {
@@ -31,8 +43,12 @@ kutta_status gauge_open(struct gauge *gauge, const struct module *module,
     kutta_status status = values_clone(&gauge->values, values, err);
     if (status == KUTTA_OK)
         status = survey_motion(module, values, NAN, &gauge->reference.survey, err);
-    if (status != KUTTA_OK || !survey->run.reason[0])
+    if (status != KUTTA_OK || !(survey->run.reason[0] || survey->run.has_stopped))
         return status;
+    if (survey->run.has_stopped) {
+        gauge->cut = CUT_STOPS;
+        return end_before_stop(&gauge->values, survey->run.reached, err);
+    }
     const double reached = fabs(survey->run.reached - values_from(values));
     if (!(reached > 0))
         return fail(err, "the motion ends at its start (%s)\n`kutta run` says more.",
@@ -117,8 +133,7 @@ kutta_status gauge_read(const struct gauge *gauge, struct solve_options options,
                                                          &options, &rows, &reading->run, err);
     for (size_t row = 0; row < rows.row_count; row++)
         for (size_t i = 0; i < reference->module->state_count; i++) {
-            const double error =
-                fabs(row_state(&rows, row, i) - row_state(&reference->rows, row * stride, i));
+            const double error = reference_gap(reference, &rows, stride, row, i);
             reading->error = fmax(reading->error, error);
             reading->relative_error = fmax(reading->relative_error, error / gauge->sizes[i]);
         }

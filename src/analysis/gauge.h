@@ -5,7 +5,7 @@
 #include "analysis/reference.h"
 
 /* Why the span is shorter than the one given. */
-enum cut { CUT_NONE, CUT_ENDS, CUT_LONG, CUT_SENSITIVE, CUT_UNRESOLVED };
+enum cut { CUT_NONE, CUT_ENDS, CUT_STOPS, CUT_LONG, CUT_SENSITIVE, CUT_UNRESOLVED };
 
 /* Must not move once it is open. */
 struct gauge {
@@ -30,6 +30,9 @@ struct reading {
 kutta_status gauge_open(struct gauge *gauge, const struct module *module,
                         const struct values *values, kutta_error *err);
 void gauge_free(struct gauge *gauge);
+
+/* Each method comes to a `stop` at a time of its own, so this ends the span a little before it. */
+kutta_status end_before_stop(struct values *values, double stop, kutta_error *err);
 
 /* Keeps a round length of the span, at most `length`. Call it before gauge_calibrate(). */
 void gauge_cut(struct gauge *gauge, double length, enum cut why);

@@ -1,6 +1,7 @@
 #include "analysis/reference.h"
 
 #define CHECK_LOOSENESS 10.0
+#define LONE_GAP 1e3
 #define RERUN_RTOL 1e-12
 
 bool state_is_rate(const struct module *module, size_t state)
@@ -91,6 +92,25 @@ kutta_status reference_rerun(const struct reference *reference, const struct val
     return integrate(reference->module, values, &options, rows, err);
 }
 
+static double plain_gap(const struct reference *reference, const struct table *rows, size_t stride,
+                        size_t row, size_t state)
+{
+    if (row >= rows->row_count || row * stride >= reference->rows.row_count)
+        return 0;
+    return fabs(row_state(rows, row, state) - row_state(&reference->rows, row * stride, state));
+}
+
+double reference_gap(const struct reference *reference, const struct table *rows, size_t stride,
+                     size_t row, size_t state)
+{
+    const double gap = plain_gap(reference, rows, stride, row, state);
+    if (!reference->module->has_jumps || row == 0 || rows->row_count < 3)
+        return gap;
+    const double beside = fmax(plain_gap(reference, rows, stride, row - 1, state),
+                               plain_gap(reference, rows, stride, row + 1, state));
+    return gap > LONE_GAP * beside ? beside : gap;
+}
+
 static void estimate_accuracy(struct reference *reference, const struct table *check)
 {
     const struct table *rows = &reference->rows;
@@ -101,7 +121,7 @@ static void estimate_accuracy(struct reference *reference, const struct table *c
         double difference = 0;
         for (size_t i = 0; i < reference->module->state_count; i++) {
             size = fmax(size, fabs(row_state(rows, row, i)));
-            difference = fmax(difference, fabs(row_state(rows, row, i) - row_state(check, row, i)));
+            difference = fmax(difference, reference_gap(reference, check, 1, row, i));
         }
         if (difference > REFERENCE_TRUST * size)
             return;
@@ -196,12 +216,14 @@ kutta_status reference_trace(const struct reference *reference, struct table *tr
     if (status == KUTTA_OK && steps.row_count > 1) {
         const size_t parts = 1 + TRACE_ROWS / steps.row_count;
         const size_t count = (steps.row_count - 1) * parts + 1;
+        /* A step may end in a jump, so then its last point lies just before that. */
+        const double share = 1 / ((double)parts - (reference->module->has_jumps ? 0.999 : 0));
         double *list = ARENA_NEW(&steps.arena, double, count);
         for (size_t i = 0; list && i < count; i++) {
             list[i] = row_time(&steps, i / parts);
             if (i % parts)
-                list[i] += (row_time(&steps, i / parts + 1) - list[i]) * (double)(i % parts) /
-                           (double)parts;
+                list[i] +=
+                    (row_time(&steps, i / parts + 1) - list[i]) * (double)(i % parts) * share;
         }
         status = list ? reference_sample(reference, (struct times){list, count}, trace, err)
                       : fail_memory(err);

@@ -53,6 +53,12 @@ kutta_status reference_rerun(const struct reference *reference, const struct val
 kutta_status reference_trace(const struct reference *reference, struct table *trace,
                              kutta_error *err);
 
+/* How far a state in a row of `rows` is from the reference, whose every `stride`th row they match.
+ * A row at a jump may fall on either side of it, so a gap that its neighbours lack is passed over.
+ */
+double reference_gap(const struct reference *reference, const struct table *rows, size_t stride,
+                     size_t row, size_t state);
+
 void reference_free(struct reference *reference);
 
 /* Whether the state is another's derivative, rather than an unknown of the model. */

@@ -23,6 +23,12 @@ kutta_status solve_as_far_as_possible(const struct module *module, const struct 
 {
     const kutta_status status = solve_table(module, values, options, rows, run, err);
     const bool has_started = rows->column_count > 0;
+    if (status == KUTTA_OK && run->has_stopped && options->times.kind == TIMES_LIST &&
+        rows->row_count > 0) {
+        rows->row_count--; /* the row at the stop is at none of the listed times */
+        string_printf(run->reason, sizeof run->reason, "an event stops it at %s = %g",
+                      module->time.name, run->reached);
+    }
     return has_started && run->reason[0] ? KUTTA_OK : status;
 }
 

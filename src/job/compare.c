@@ -111,12 +111,6 @@ static kutta_status run_compare(const struct request *request, struct notes *not
         status = problem_load(&problem, request, notes, err);
     if (status == KUTTA_OK)
         status = problem_check_solvable(&problem, err);
-    if (status == KUTTA_OK && (problem.module->has_jumps || problem.module->has_stops))
-        status =
-            fail_input(err,
-                       "%s has events that change or stop its motion, which no linearization "
-                       "follows\nTo set methods side by side: kutta run MODEL --methods A,B --wide",
-                       problem.module->name);
     if (status == KUTTA_OK)
         status = read_options(&problem, &options, notes, err);
     if (status == KUTTA_OK)

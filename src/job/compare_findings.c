@@ -216,6 +216,13 @@ static void find_on_methods(struct arena *arena, const struct comparison *compar
 struct words compare_findings(struct arena *arena, const struct comparison *comparison)
 {
     struct words findings = {0};
+    const struct solve_report *survey = &comparison->nonlinear.reference.survey.run;
+    if (survey->has_stopped)
+        words_add(arena, &findings,
+                  arena_printf(arena,
+                               "An event stops the motion at %s, so it is compared up to %s.",
+                               instant(arena, comparison, survey->reached),
+                               last_instant(arena, comparison, comparison->times.count)));
     find_on_forms(arena, comparison, &findings);
     if (comparison_has_two_forms(comparison))
         find_on_reference(arena, comparison, &comparison->linear.reference, "linearized",

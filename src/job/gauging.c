@@ -13,11 +13,6 @@ kutta_status gauging_run(const struct request *request, gauging_task *task, stru
         status = problem_load(&problem, request, notes, err);
     if (status == KUTTA_OK)
         status = problem_check_solvable(&problem, err);
-    if (status == KUTTA_OK && problem.module->has_stops)
-        status = fail_input(err,
-                            "%s has a `stop`, so its runs would end at different times\n"
-                            "Remove the stop, and end the runs before it with --to.",
-                            problem.module->name);
     /* The default methods depend on the survey, but a wrong name need not wait for it. */
     if (status == KUTTA_OK)
         status = problem_methods(&problem, "auto", &methods, err);
@@ -42,6 +37,7 @@ void gauging_findings(struct arena *arena, const struct gauge *gauge, struct wor
     const char *const reasons[] = {
         [CUT_ENDS] = arena_printf(arena, "the motion cannot be followed to the end (%s)",
                                   survey->run.reason),
+        [CUT_STOPS] = "an event stops the motion soon after",
         [CUT_LONG] = "the whole span takes too many steps",
         [CUT_SENSITIVE] = "later the motion is too sensitive for any reference to be accurate",
         [CUT_UNRESOLVED] = "a few thousand equal steps cannot follow more; --to sets another end",

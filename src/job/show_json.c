@@ -1,5 +1,6 @@
 /* `kutta show` as JSON. A part that is missing is null, and "missing" has the reason. */
 #include "job/show.h"
+#include "job/show_events.h"
 #include "report/json.h"
 
 /* Starts an item of an array, or a member of an object, after a comma unless it is the first. */
@@ -104,6 +105,17 @@ static void add_mechanics(struct text *out, const struct showing *s)
     text_add(out, "}}");
 }
 
+static void add_events(struct text *out, const struct module *module)
+{
+    struct arena arena = {0};
+    const struct formulas events =
+        module->event_count ? event_formulas(&arena, module->model) : (struct formulas){0};
+    key(out, 1, "events");
+    add_strings(out, events.items, events.count);
+    out->failed |= arena.failed;
+    arena_free(&arena);
+}
+
 static void add_complex(struct text *out, double real, double imaginary)
 {
     item(out);
@@ -190,6 +202,7 @@ void show_json(struct text *out, const struct showing *s)
     add_named_numbers(out, "start", module->states, values_start(s->values), module->state_count,
                       1);
     add_formulas(out, 1, "equations", s->equations, 0);
+    add_events(out, module);
     add_mechanics(out, s);
     add_formulas(out, 1, "jacobian", s->jacobian, module->state_count);
     add_linearization(out, s);
