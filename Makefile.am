@@ -381,6 +381,8 @@ libcommands_la_SOURCES += \
 	src/job/precision.c \
 	src/job/results.c src/job/results.h \
 	src/job/problem.c src/job/problem.h \
+	src/job/problem_grid.c src/job/problem_parts.h \
+	src/job/problem_settings.c \
 	src/job/problem_solver.c \
 	src/job/probe.c src/job/probe.h \
 	src/job/run.c \

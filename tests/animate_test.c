@@ -75,7 +75,7 @@ static void write_glider(const char *drawing)
 static void each_varied_scene_has_its_own_values_and_span(void)
 {
     write_glider("draw (0, v) -- (x, t)\ndraw (-1, 0) -- (-1, x')");
-    check_status(kutta("animate glider.model --vary v=1,2 --every 2 -o v.gif"), 0);
+    check_status(kutta("animate glider.model --vary v=1,2 --every 2 --plot v.gif"), 0);
     const char *script = file_text("v.gp"), *frame = last_frame(script);
     check(frame_count(script) == 3, "%zu frames", frame_count(script));
     check(find_point(frame, 0, 1) && find_point(frame, 2, 2), "the shorter run keeps its pose");

@@ -70,6 +70,25 @@ static void only_the_same_sweep_resumes(void)
     check_same("out.csv", "whole.csv");
 }
 
+static void a_finished_file_is_not_replaced_by_another_sweep(void)
+{
+    static const char *const others[] = {"--vary k=1,2", "--vary k=1,2,4", "--vary k=1,2,3 --to 2"};
+    static const char start[] = "sweep m.model -o out.csv --resume";
+    write_file("m.model", model);
+    check_status(kutta("sweep m.model --vary k=1,2,3 -o whole.csv"), 0);
+    write_file("out.csv", "k,sta");
+    for (int round = 0; round < 2; round++) {
+        check_status(kutta("%s --vary k=1,2,3", start), 0);
+        check_same("out.csv", "whole.csv");
+    }
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        check_refused(kutta("%s %s", start, others[i]), "not from this sweep");
+        check_same("out.csv", "whole.csv");
+        check(!file_exists("out.csv.partial") && !file_exists("out.csv.checkpoint"),
+              "nothing is left");
+    }
+}
+
 static bool has_rows(const char *path)
 {
     struct stat info;
@@ -106,6 +125,7 @@ int main(void)
     const struct test tests[] = {
         TEST(a_full_disk_loses_nothing),
         TEST(only_the_same_sweep_resumes),
+        TEST(a_finished_file_is_not_replaced_by_another_sweep),
         TEST(a_signal_loses_nothing),
     };
     return tap_run(tests, COUNT_OF(tests));

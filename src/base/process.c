@@ -1,3 +1,4 @@
+#define _GNU_SOURCE /* NOLINT: for sched_getaffinity */
 #include "base/process.h"
 
 #include "base/file.h"
@@ -5,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -104,6 +106,11 @@ int process_finish(struct process *process, struct text *output)
 
 size_t process_core_count(void)
 {
+#ifdef CPU_COUNT
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return (size_t)CPU_COUNT(&allowed);
+#endif
     const long count = sysconf(_SC_NPROCESSORS_ONLN);
     return count > 0 ? (size_t)count : 1;
 }

@@ -23,7 +23,7 @@ kutta_status process_start(struct process *process, const char *const argv[], co
  * status, or 128 plus the signal that ended it. */
 int process_finish(struct process *process, struct text *output);
 
-/* The number of cores that are online; at least 1. */
+/* The number of cores that this process may run on; at least 1. */
 size_t process_core_count(void);
 
 #endif

@@ -69,6 +69,9 @@ static kutta_status find_option(const struct parser *parser, const char *name,
                                 const struct option **out, kutta_error *err)
 {
     const struct command *command = parser->request->command;
+    /* Where the picture is the whole result, either option names it. */
+    if ((command->options & TAKES_CANVAS) && strcmp(name, "--plot") == 0)
+        name = "-o";
     struct suggestion suggestion = {.typed = name};
     for (const struct option *option = options; option->name; option++) {
         const bool applies = command->options & option->set;

@@ -130,7 +130,8 @@ static kutta_status resume(struct checkpoint *checkpoint, struct notes *notes, k
     if (!file_exists(checkpoint->record_path)) {
         notes_add(notes, "%s had no checkpoint, so the sweep started from the beginning",
                   checkpoint->request.path);
-        return KUTTA_OK;
+        checkpoint->earlier = fopen(checkpoint->path, "rbe");
+        return checkpoint->earlier || errno == ENOENT ? KUTTA_OK : fail_to_write(checkpoint, err);
     }
     struct text record = {0};
     kutta_status status = file_read(checkpoint->record_path, &record, err);
@@ -158,9 +159,35 @@ kutta_status checkpoint_open(struct checkpoint *checkpoint, struct checkpoint_re
     return checkpoint->length == 0 ? checkpoint_save(checkpoint, err) : KUTTA_OK;
 }
 
+static kutta_status refuse_to_replace(const struct checkpoint *checkpoint, kutta_error *err)
+{
+    checkpoint_abandon(checkpoint);
+    return fail_input(err,
+                      "--resume: %s is not from this sweep, so the model or the options differ\n"
+                      "Leave --resume out to replace it.",
+                      checkpoint->request.path);
+}
+
+/* A file that was cut short agrees as far as it goes. */
+static bool agrees_with_earlier(struct checkpoint *checkpoint, const char *bytes, size_t length)
+{
+    for (size_t i = 0; checkpoint->earlier && i < length; i++) {
+        const int byte = getc_unlocked(checkpoint->earlier);
+        if (byte == EOF && !ferror(checkpoint->earlier)) {
+            fclose(checkpoint->earlier);
+            checkpoint->earlier = NULL;
+        } else if (byte != (unsigned char)bytes[i]) {
+            return false;
+        }
+    }
+    return true;
+}
+
 kutta_status checkpoint_append(struct checkpoint *checkpoint, const char *bytes, size_t length,
                                kutta_error *err)
 {
+    if (!agrees_with_earlier(checkpoint, bytes, length))
+        return refuse_to_replace(checkpoint, err);
     for (size_t done = 0; done < length;) {
         const ssize_t count = pwrite(checkpoint->descriptor, bytes + done, length - done,
                                      (off_t)(checkpoint->length + done));
@@ -186,6 +213,9 @@ bool checkpoint_ends_with(const struct checkpoint *checkpoint, const char *bytes
 
 kutta_status checkpoint_save(struct checkpoint *checkpoint, kutta_error *err)
 {
+    /* A record would let the next attempt replace a file that has not been compared to its end. */
+    if (checkpoint->earlier)
+        return KUTTA_OK;
     /* The rows reach the disk before the record that counts them. */
     if (checkpoint->length > 0 && fsync(checkpoint->descriptor) != 0)
         return fail_to_write(checkpoint, err);
@@ -205,6 +235,8 @@ kutta_status checkpoint_save(struct checkpoint *checkpoint, kutta_error *err)
 
 kutta_status checkpoint_finish(struct checkpoint *checkpoint, kutta_error *err)
 {
+    if (checkpoint->earlier && getc(checkpoint->earlier) != EOF)
+        return refuse_to_replace(checkpoint, err);
     /* A network file system may report a full disk only on closing. */
     const int copy = dup(checkpoint->descriptor);
     if (copy < 0 || close(copy) != 0 || rename(checkpoint->partial_path, checkpoint->path) != 0)
@@ -213,8 +245,16 @@ kutta_status checkpoint_finish(struct checkpoint *checkpoint, kutta_error *err)
     return KUTTA_OK;
 }
 
+void checkpoint_abandon(const struct checkpoint *checkpoint)
+{
+    unlink(checkpoint->record_path);
+    unlink(checkpoint->partial_path);
+}
+
 void checkpoint_close(struct checkpoint *checkpoint)
 {
+    if (checkpoint->earlier)
+        fclose(checkpoint->earlier);
     if (checkpoint->is_open)
         close(checkpoint->descriptor);
     arena_free(&checkpoint->arena);

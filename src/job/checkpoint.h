@@ -8,6 +8,7 @@
 #include "report/stage.h"
 
 #include <stdint.h>
+#include <stdio.h>
 
 struct checkpoint_request {
     const char *path; /* of a regular file, or of none yet */
@@ -24,10 +25,12 @@ struct checkpoint {
     int descriptor;
     bool is_open;
     uint64_t length, sum; /* of the good bytes */
+    FILE *earlier;        /* what is left of a file that the new bytes must repeat, or NULL */
 };
 
 /* `length` is then 0 unless it has resumed. Resuming with another model or other options is bad
- * input and changes nothing. Release it with checkpoint_close(), also after a failure. */
+ * input and changes nothing. So is, with no record to tell by, coming to other bytes than PATH
+ * holds. Release it with checkpoint_close(), also after a failure. */
 kutta_status checkpoint_open(struct checkpoint *checkpoint, struct checkpoint_request request,
                              const struct output_context *context, kutta_error *err);
 
@@ -43,6 +46,9 @@ kutta_status checkpoint_save(struct checkpoint *checkpoint, kutta_error *err);
 
 /* Puts the file in its place, and removes the record. */
 kutta_status checkpoint_finish(struct checkpoint *checkpoint, kutta_error *err);
+
+/* Removes the unfinished file and the record. */
+void checkpoint_abandon(const struct checkpoint *checkpoint);
 
 /* Accepts a zeroed one. What is unfinished stays on disk. */
 void checkpoint_close(struct checkpoint *checkpoint);

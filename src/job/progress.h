@@ -1,4 +1,4 @@
-/* A progress bar with the time left, if standard error is a terminal. */
+/* A progress bar, if standard error is a terminal. */
 #ifndef KUTTA_JOB_PROGRESS_H
 #define KUTTA_JOB_PROGRESS_H
 
@@ -13,7 +13,9 @@ struct progress {
 
 struct progress progress_start(uint64_t first, uint64_t total);
 
-/* It may be called often, and draws only now and then. */
+void progress_draw(struct progress *progress, uint64_t done, const char *caption);
+
+/* With the count and the time left. It may be called often, and draws only now and then. */
 void progress_show(struct progress *progress, uint64_t done);
 void progress_erase(struct progress *progress);
 

@@ -1,5 +1,6 @@
 /* Runs a study's jobs, each in a child process and a scratch folder of its own. */
 #include "base/process.h"
+#include "job/progress.h"
 #include "job/study.h"
 #include "report/plot.h"
 
@@ -8,7 +9,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -16,14 +16,11 @@
 #include <sys/prctl.h>
 #endif
 
-enum { BAR_CELLS = 24 };
-
 struct runner {
     struct study *study;
     const char *scratch;
     sigset_t awaited, mask_before;
-    bool has_terminal;
-    time_t start;
+    struct progress *progress;
 };
 
 size_t study_count(const struct study *study, enum job_state state)
@@ -52,40 +49,25 @@ const char *study_tally(struct study *study)
 
 /* ---- What the user sees meanwhile */
 
-static void erase_progress(const struct runner *runner)
-{
-    if (runner->has_terminal)
-        fputs("\r\033[K", stderr);
-}
-
 static void draw_progress(const struct runner *runner)
 {
     const struct study *study = runner->study;
-    if (!runner->has_terminal)
-        return;
-    struct winsize window = {0};
-    const bool knows_width = ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0;
-    const size_t width = knows_width ? window.ws_col : 80;
     const size_t finished =
         study->job_count - study_count(study, JOB_WAITING) - study_count(study, JOB_RUNNING);
-    const long seconds = (long)(time(NULL) - runner->start);
-    struct text line = {0};
-    text_add_char(&line, '[');
-    for (size_t i = 0; i < BAR_CELLS; i++)
-        text_add_char(&line, (i + 1) * study->job_count <= finished * BAR_CELLS ? '#' : '.');
-    text_printf(&line, "] %zu/%zu  %ld:%02ld ", finished, study->job_count, seconds / 60,
+    const long seconds = (long)(progress_clock() - runner->progress->started);
+    struct text caption = {0};
+    text_printf(&caption, "%zu/%zu  %ld:%02ld ", finished, study->job_count, seconds / 60,
                 seconds % 60);
     for (size_t i = 0; i < study->job_count; i++)
-        if (study->jobs[i].state == JOB_RUNNING &&
-            line.length + 1 + strlen(study->jobs[i].name) < width)
-            text_printf(&line, " %s", study->jobs[i].name);
-    fprintf(stderr, "\r%.*s\033[K", (int)width - 1, text_string(&line));
-    text_free(&line);
+        if (study->jobs[i].state == JOB_RUNNING)
+            text_printf(&caption, " %s", study->jobs[i].name);
+    progress_draw(runner->progress, finished, text_string(&caption));
+    text_free(&caption);
 }
 
 static void announce(const struct runner *runner, const struct study_job *job, const char *messages)
 {
-    erase_progress(runner);
+    progress_erase(runner->progress);
     fprintf(stderr, "%s: %s\n", job->name, job->state == JOB_DONE ? "done" : job->failure);
     while (*messages) {
         const size_t length = strcspn(messages, "\n");
@@ -299,7 +281,7 @@ static kutta_status run_locked(struct runner *runner, kutta_error *err)
 
     block_signals(runner);
     const int ending = run_jobs(runner);
-    erase_progress(runner);
+    progress_erase(runner->progress);
     scratch_remove(runner->scratch);
     status = study_write_page(study, err);
     if (ending) {
@@ -312,12 +294,11 @@ static kutta_status run_locked(struct runner *runner, kutta_error *err)
 
 kutta_status study_run(struct study *study, kutta_error *err)
 {
-    const char *terminal = getenv("TERM");
+    struct progress progress = progress_start(0, study->job_count);
     struct runner runner = {
         .study = study,
         .scratch = study_path(study, study->folder, ".kutta-scratch"),
-        .has_terminal = isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0),
-        .start = time(NULL),
+        .progress = &progress,
     };
     int lock = -1;
     kutta_status status = folder_create(study->folder, err);

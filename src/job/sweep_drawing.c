@@ -183,19 +183,30 @@ static kutta_status compose_map(const struct sweep *sweep, const struct sweep_fi
     return arena->failed ? fail_memory(err) : KUTTA_OK;
 }
 
-/* A logarithmic list makes its axis so, unless the options say how the axes are to be. */
-static const char *implied_log(const struct sweep *sweep, const struct sweep_figure *figure)
+/* A logarithmic list makes its axis so, unless the range given for that has no logarithm. */
+static void follow_list(const struct problem *problem, size_t column, struct axis *axis)
 {
-    const struct figure_request *request = figure->request;
-    if (request->log || request->xrange || request->yrange.count)
-        return request->log;
-    const struct problem *problem = &sweep->problem;
-    const size_t x = figure->plotted[0].column;
-    const bool is_x =
-        x < problem->variation_count && list_is_logarithmic(problem->variations[x].values);
-    const bool is_y = figure->shape == SHAPE_MAP &&
-                      list_is_logarithmic(problem->variations[figure->axes[1].variation].values);
-    return is_x ? is_y ? "xy" : "x" : is_y ? "y" : NULL;
+    const struct interval range = axis->range;
+    const bool reaches_zero = range.from != range.to && fmin(range.from, range.to) <= 0;
+    axis->is_log |= column < problem->variation_count && !reaches_zero &&
+                    list_is_logarithmic(problem->variations[column].values);
+}
+
+static kutta_status follow_lists(const struct sweep *sweep, const struct sweep_figure *figure,
+                                 struct figure *out, struct arena *arena, kutta_error *err)
+{
+    struct panel *panels = ARENA_NEW(arena, struct panel, out->panel_count);
+    if (!panels)
+        return fail_memory(err);
+    for (size_t i = 0; i < out->panel_count; i++) {
+        panels[i] = out->panels[i];
+        follow_list(&sweep->problem, figure->plotted[0].column, &panels[i].x);
+        if (panels[i].map)
+            follow_list(&sweep->problem, figure->axes[1].variation, &panels[i].y);
+        panels[i].has_equal_scales &= !panels[i].x.is_log;
+    }
+    out->panels = panels;
+    return KUTTA_OK;
 }
 
 static kutta_status compose(const struct sweep *sweep, const struct sweep_figure *figure,
@@ -211,13 +222,11 @@ static kutta_status compose(const struct sweep *sweep, const struct sweep_figure
         struct quantity *quantity = &chart.coordinates[i].column.quantity;
         *quantity = shown_quantity(sweep, *quantity, figure->plotted[i].column, arena);
     }
-    const kutta_status status = (figure->shape == SHAPE_MAP ? compose_map : compose_curves)(
+    kutta_status status = (figure->shape == SHAPE_MAP ? compose_map : compose_curves)(
         sweep, figure, &chart, cells, arena, out, err);
-    struct figure_request request = *figure->request;
-    request.log = implied_log(sweep, figure);
-    return status == KUTTA_OK
-               ? figure_apply(out, &request, problem_scope(&sweep->problem, ""), arena, err)
-               : status;
+    if (status == KUTTA_OK)
+        status = figure_apply(out, figure->request, problem_scope(&sweep->problem, ""), arena, err);
+    return status == KUTTA_OK ? follow_lists(sweep, figure, out, arena, err) : status;
 }
 
 kutta_status sweep_figures_draw(const struct sweep *sweep, const double cells[], kutta_error *err)

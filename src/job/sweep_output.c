@@ -270,6 +270,8 @@ static kutta_status end_table(struct output *output, kutta_error *err)
     struct stat info;
     if (tally->failed == tally->done && path && stat(path, &info) == 0 && S_ISREG(info.st_mode)) {
         notes_add(output->sweep->context.notes, "%s is left as it was", path);
+        if (output->outlet == OUTLET_CHECKPOINT)
+            checkpoint_abandon(&output->checkpoint);
         return KUTTA_OK;
     }
     if (output->outlet != OUTLET_CHECKPOINT)
@@ -279,23 +281,37 @@ static kutta_status end_table(struct output *output, kutta_error *err)
     return status == KUTTA_OK ? checkpoint_finish(&output->checkpoint, err) : status;
 }
 
-static kutta_status write_table(struct output *output, block_runner *runner, kutta_error *err)
+static kutta_status conclude(const struct output *output, kutta_error *err)
 {
-    kutta_status status = begin_table(output, err);
-    const bool has_begun = status == KUTTA_OK;
-    if (has_begun)
-        status = take_members(output, runner, err);
-    if (status != KUTTA_OK && has_begun && output->outlet == OUTLET_CHECKPOINT)
-        checkpoint_save(&output->checkpoint, NULL);
-    if (output->writer.out)
-        close_writer(output);
+    const kutta_status status = tally_tell(&output->gathered->tally, output->sweep, err);
+    return status == KUTTA_OK ? sweep_figures_draw(output->sweep, output->gathered->cells, err)
+                              : status;
+}
+
+static kutta_status deliver_at_once(struct output *output, block_runner *runner, kutta_error *err)
+{
+    kutta_status status = take_members(output, runner, err);
+    close_writer(output);
     if (status == KUTTA_OK)
         status = end_table(output, err);
-    if (status != KUTTA_OK && has_begun && output->outlet == OUTLET_CHECKPOINT && err)
+    return status == KUTTA_OK ? conclude(output, err) : status;
+}
+
+/* The checkpoint stands until the figures are drawn, so that a kill meanwhile loses no member.
+ * A figure that fails does not hold the table back. */
+static kutta_status deliver_resumably(struct output *output, block_runner *runner, kutta_error *err)
+{
+    kutta_status status = take_members(output, runner, err), concluded = KUTTA_OK;
+    if (status != KUTTA_OK || output->sweep->figure_count > 0)
+        checkpoint_save(&output->checkpoint, NULL);
+    close_writer(output);
+    if (status == KUTTA_OK) {
+        concluded = conclude(output, err);
+        status = end_table(output, err);
+    }
+    if (status == KUTTA_FAILED && err)
         error_write(err, (struct place){0}, "%s\n%s", err->message, resume_advice);
-    checkpoint_close(&output->checkpoint);
-    destination_discard(&output->destination);
-    return status;
+    return status == KUTTA_OK ? concluded : status;
 }
 
 kutta_status sweep_deliver(const struct sweep *sweep, block_runner *runner, kutta_error *err)
@@ -316,11 +332,14 @@ kutta_status sweep_deliver(const struct sweep *sweep, block_runner *runner, kutt
     }
     for (size_t i = 0; i < sweep->cell_count; i++)
         output.gathered->cells[i] = NAN;
-    kutta_status status = write_table(&output, runner, err);
+    kutta_status status = begin_table(&output, err);
     if (status == KUTTA_OK)
-        status = tally_tell(&output.gathered->tally, sweep, err);
-    if (status == KUTTA_OK)
-        status = sweep_figures_draw(sweep, output.gathered->cells, err);
+        status = (output.outlet == OUTLET_CHECKPOINT ? deliver_resumably
+                                                     : deliver_at_once)(&output, runner, err);
+    else if (output.writer.out)
+        close_writer(&output);
+    checkpoint_close(&output.checkpoint);
+    destination_discard(&output.destination);
     arena_free(&arena);
     return status;
 }
