@@ -176,12 +176,14 @@ static void a_motion_that_blows_up_is_reported_as_far_as_it_goes(void)
                0.003, "the pole");
 }
 
-static void a_motion_that_chatters_is_given_up_on(void)
+static void a_motion_that_sticks_is_followed_to_the_end(void)
 {
     /* Each half swing takes pi and is 0.4 shorter, so the mass sticks after the second. */
     const char *out =
         compared_model("x'' = -x - 0.2*sign(x')\nx(0) = 0.9, x'(0) = 0\n", "--to 30 --methods rk4");
-    check_near(number_after(out, "cannot be followed as far as t = "), 2 * M_PI, 0.1, "the stop");
+    check(!strstr(out, "cannot be followed"), "%s", out);
+    const struct table summary = report_csv("summary");
+    check(cell(&summary, summary_row(&summary, "nonlinear", "rk4"), "error") < 1e-8, "inaccurate");
 }
 
 static void a_linearization_that_overflows_spoils_nothing_else(void)
@@ -321,7 +323,7 @@ int main(void)
         TEST(explicit_methods_fail_on_a_stiff_model),
         TEST(a_chaotic_reference_says_how_far_it_is_trusted),
         TEST(a_motion_that_blows_up_is_reported_as_far_as_it_goes),
-        TEST(a_motion_that_chatters_is_given_up_on),
+        TEST(a_motion_that_sticks_is_followed_to_the_end),
         TEST(a_linearization_that_overflows_spoils_nothing_else),
         TEST(what_happens_between_two_rows_is_not_missed),
         TEST(without_a_closed_form_the_rest_carries_on),
