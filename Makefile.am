@@ -224,6 +224,7 @@ libcore_la_SOURCES += \
 	src/solve/blocks.c src/solve/blocks.h \
 	src/solve/budget.c src/solve/budget.h \
 	src/solve/diagnose.c src/solve/diagnose.h \
+	src/solve/driver.c src/solve/driver.h \
 	src/solve/events.c src/solve/events.h \
 	src/solve/grid.c src/solve/grid.h \
 	src/solve/locate.c src/solve/locate.h \

@@ -1,0 +1,41 @@
+/* The inside of a run: solve.c opens and closes it, and driver.c moves it on. */
+#ifndef KUTTA_SOLVE_DRIVER_H
+#define KUTTA_SOLVE_DRIVER_H
+
+#include "solve/events.h"
+#include "solve/solve.h"
+
+struct run {
+    const struct module *module;
+    struct values values;
+    struct evaluator evaluator;
+    struct events *events; /* NULL without events and switches */
+    struct stepper *stepper;
+    struct stepper *idle; /* sliding has equations, and so a stepper, of its own */
+    struct schedule schedule;
+    struct budget budget;
+    struct solve_report report;
+
+    struct grid steps; /* of a fixed-step run */
+    uint64_t step_index;
+    enum step_result start; /* whether the equations can be evaluated there */
+    bool has_given_a_row, has_ended;
+    double clear_of_poles;
+    double longest_step;
+    step_watcher *watcher;
+    void *watcher_context;
+    step_observer *observer;
+    void *observer_context;
+
+    size_t output_count, invariant_count, column_count;
+    struct quantity *columns;
+    double *row, *rates;
+};
+
+/* How far the motion is known. */
+static inline double reached(const struct run *run)
+{
+    return run->events ? events_time(run->events) : run->stepper->t;
+}
+
+#endif
