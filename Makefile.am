@@ -154,6 +154,7 @@ libcore_la_SOURCES += \
 	src/eval/jacobian_check.c src/eval/jacobian_check.h \
 	src/eval/kernel.c src/eval/kernel.h \
 	src/eval/load.c src/eval/load.h \
+	src/eval/loops.c src/eval/loops.h \
 	src/eval/model_module.c src/eval/model_module.h \
 	src/eval/native.c src/eval/native.h \
 	src/eval/recurrence.c src/eval/recurrence.h \
@@ -355,6 +356,7 @@ libcommands_la_SOURCES += \
 # job
 libcommands_la_SOURCES += \
 	src/job/account.c src/job/account.h \
+	src/job/array_map.c src/job/array_map.h \
 	src/job/chart.c src/job/chart.h \
 	src/job/columns.c src/job/columns.h \
 	src/job/commands.c \
@@ -487,7 +489,7 @@ check_PROGRAMS += tests/geometric_test tests/implicit_test
 check_PROGRAMS += tests/registry_test
 check_PROGRAMS += tests/multistep_test
 check_PROGRAMS += tests/method_test tests/solve_test
-check_PROGRAMS += tests/stiff_test
+check_PROGRAMS += tests/large_test tests/stiff_test
 check_PROGRAMS += tests/taylor_test
 check_PROGRAMS += tests/lanes_test
 

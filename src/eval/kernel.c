@@ -2,6 +2,7 @@
 
 #include "eval/bytecode.h"
 #include "eval/compiler.h"
+#include "eval/loops.h"
 #include "eval/native.h"
 
 #include <pthread.h>
@@ -21,6 +22,7 @@ enum stage { AWAITING_LOOKUP, AWAITING_COMPILE, SETTLED };
 
 struct kernel {
     struct tape tape;
+    struct loops loops; /* if there are any, they take the place of the code */
     struct bytecode code;
 
     pthread_mutex_t lock; /* over the rest */
@@ -61,6 +63,14 @@ static kutta_status compile(struct kernel *kernel, kutta_error *err)
     return status;
 }
 
+static bool prepare_interpreter(struct kernel *kernel)
+{
+    if (!loops_build(&kernel->loops, &kernel->tape))
+        return bytecode_build(&kernel->code, &kernel->tape);
+    kernel->stage = SETTLED; /* compiling them unrolled would take long and gain little */
+    return true;
+}
+
 kutta_status kernel_new(struct graph *graph, const expr *roots, size_t count, enum engine engine,
                         struct kernel **out, kutta_error *err)
 {
@@ -72,8 +82,7 @@ kutta_status kernel_new(struct graph *graph, const expr *roots, size_t count, en
     }
     kernel->stage = engine == ENGINE_AUTO ? AWAITING_LOOKUP : SETTLED;
     kutta_status status = KUTTA_OK;
-    if (!tape_build(&kernel->tape, graph, roots, count) ||
-        !bytecode_build(&kernel->code, &kernel->tape)) {
+    if (!tape_build(&kernel->tape, graph, roots, count) || !prepare_interpreter(kernel)) {
         status = fail_memory(err);
     } else if (engine == ENGINE_NATIVE) {
         status = compile(kernel, err);
@@ -95,6 +104,7 @@ void kernel_free(struct kernel *kernel)
     if (!kernel)
         return;
     library_close(kernel->library);
+    loops_free(&kernel->loops);
     bytecode_free(&kernel->code);
     tape_free(&kernel->tape);
     pthread_mutex_destroy(&kernel->lock);
@@ -170,7 +180,10 @@ int kernel_evaluate(double t, const double y[], double out[], void *run)
     struct kernel_run *self = run;
     if (self->native)
         return self->native(t, y, out, self);
-    bytecode_run(&self->kernel->code, t, y, out, &self->frame);
+    if (self->kernel->loops.count)
+        loops_run(&self->kernel->loops, t, y, out, &self->frame);
+    else
+        bytecode_run(&self->kernel->code, t, y, out, &self->frame);
     if (++self->calls == self->calls_per_report)
         report_work(self, true);
     return GSL_SUCCESS;

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LONGEST_LIST = 6, NODES_PER_LEAF = 8 };
+
 static bool commutes(const struct expr_node *node)
 {
     return node->op == OP_ADD || node->op == OP_MUL;
@@ -51,6 +53,27 @@ static expr *find_bucket(const struct graph *graph, const struct expr_node *node
     return &graph->buckets[at];
 }
 
+/* In a large graph each look into the hash table misses the cache. So most nodes have a place near
+ * those that were built just before, and only the rest are hashed. */
+static expr *find_place(const struct graph *graph, const struct expr_node *node)
+{
+    const size_t leaves = graph->capacity / NODES_PER_LEAF;
+    if (node->op == OP_SYMBOL)
+        return node->index < leaves ? &graph->leaves[(node->group + 1U) * leaves + node->index]
+                                    : find_bucket(graph, node);
+    if (node->op == OP_NUMBER) {
+        const bool is_index = node->value >= 0 && node->value < (double)leaves &&
+                              node->value == (double)(uint32_t)node->value;
+        return is_index ? &graph->leaves[(size_t)node->value] : find_bucket(graph, node);
+    }
+    const expr newer = node->args[0] > node->args[1] ? node->args[0] : node->args[1];
+    expr *link = &graph->first_user[newer > node->args[2] ? newer : node->args[2]];
+    for (int length = 0; length < LONGEST_LIST; length++, link = &graph->next_user[*link])
+        if (*link == EXPR_NONE || equal(&graph->nodes[*link], node))
+            return link;
+    return find_bucket(graph, node);
+}
+
 static bool grow(struct graph *graph)
 {
     const size_t capacity = graph->capacity ? 2 * graph->capacity : 256;
@@ -58,7 +81,8 @@ static bool grow(struct graph *graph)
     if (nodes)
         graph->nodes = nodes;
     uint32_t *marks = calloc(capacity, sizeof *marks);
-    expr *buckets = calloc(2 * capacity, sizeof *buckets);
+    expr *buckets =
+        calloc(4 * capacity + (EXPR_GROUPS + 1) * capacity / NODES_PER_LEAF, sizeof *buckets);
     if (!nodes || !marks || !buckets) {
         free(marks);
         free(buckets);
@@ -68,9 +92,12 @@ static bool grow(struct graph *graph)
     free(graph->buckets);
     graph->marks = marks;
     graph->buckets = buckets;
+    graph->first_user = buckets + 2 * capacity;
+    graph->next_user = buckets + 3 * capacity;
+    graph->leaves = buckets + 4 * capacity;
     graph->capacity = capacity;
     for (expr e = EXPR_NONE + 1; e < graph->count; e++)
-        *find_bucket(graph, &nodes[e]) = e;
+        *find_place(graph, &nodes[e]) = e;
     return true;
 }
 
@@ -81,7 +108,7 @@ expr graph_intern(struct graph *graph, struct expr_node node)
         graph->failed = true;
         return EXPR_NONE;
     }
-    expr *bucket = find_bucket(graph, &node);
+    expr *bucket = find_place(graph, &node);
     if (*bucket == EXPR_NONE) {
         *bucket = (expr)graph->count++;
         graph->nodes[*bucket] = node;

@@ -7,7 +7,10 @@
 struct graph {
     struct expr_node *nodes;
     uint32_t *marks; /* scratch for walks, one for each node; all zero between them */
-    expr *buckets;   /* open addressing, twice the capacity; EXPR_NONE is a free one */
+    /* Where nodes are looked up; EXPR_NONE is a free place. The others lie in `buckets`' memory. */
+    expr *buckets;                /* open addressing, twice the capacity */
+    expr *first_user, *next_user; /* lists of the nodes whose newest argument is this one */
+    expr *leaves;                 /* the whole numbers and each group's symbols, by index */
     size_t count, capacity;
     bool failed;
 };

@@ -1,6 +1,7 @@
 #include "job/curves.h"
 
 #include "base/number.h"
+#include "job/array_map.h"
 #include "job/firings.h"
 #include "report/phrase.h"
 #include "solve/registry.h"
@@ -242,6 +243,8 @@ void track_advance(struct track *track, struct curves *curves)
 {
     if (motion_next(&track->motion, &track->row, &curves->failure) != KUTTA_OK)
         record_failure(track, curves);
+    if (track->row)
+        array_maps_add(curves, track->curve, track->row);
     if (track->row && curves->kept)
         table_add_row(&curves->kept[track->curve], track->row);
 }

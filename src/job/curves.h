@@ -12,6 +12,7 @@ struct curves {
     struct notes *notes;
     const char **method_names; /* for each method; with a fixed step, what auto stands for */
     struct table *kept;        /* NULL, or see curves_keep_rows() */
+    struct array_map *maps;    /* NULL, or see array_map.h */
     struct firings *firings;   /* NULL, or see firings.h */
 
     /* Of the curves that have been closed: */

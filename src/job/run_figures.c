@@ -1,5 +1,6 @@
 #include "job/run_figures.h"
 
+#include "job/array_map.h"
 #include "job/figures.h"
 #include "job/path.h"
 #include "job/run_trust.h"
@@ -238,12 +239,16 @@ kutta_status run_figures_prepare(struct run_figures *figures, struct curves *cur
         return fail_memory(err);
     const struct output_context context = context_of(curves);
     kutta_status status = figures_check(request, problem_scope(problem, ""), &context, err);
+    bool has_lines = false;
     while (status == KUTTA_OK && figures->count < request->figure_count) {
         struct run_figure *figure = &figures->items[figures->count];
         figure->request = &request->figures[figures->count++];
-        status = prepare_figure(figure, curves, err);
+        status = array_map_plan(curves, figure->request, &figure->map, err);
+        has_lines |= !figure->map;
+        if (status == KUTTA_OK && !figure->map)
+            status = prepare_figure(figure, curves, err);
     }
-    return status == KUTTA_OK ? curves_keep_rows(curves, err) : status;
+    return status == KUTTA_OK && has_lines ? curves_keep_rows(curves, err) : status;
 }
 
 void run_figures_free(struct run_figures *figures)
@@ -255,6 +260,21 @@ void run_figures_free(struct run_figures *figures)
         for (size_t i = 0; figure->traces && i < figures->curves->count; i++)
             table_free(&figure->traces[i].values);
     }
+}
+
+static kutta_status draw_map(const struct run_figure *item, struct curves *curves, kutta_error *err)
+{
+    struct arena arena = {0};
+    struct figure figure;
+    const struct output_context context = context_of(curves);
+    kutta_status status = array_map_figure(item->map, curves, &arena, &figure, err);
+    if (status == KUTTA_OK && figure.panel_count > 0)
+        status =
+            figure_apply(&figure, item->request, problem_scope(&curves->problem, ""), &arena, err);
+    if (status == KUTTA_OK && figure.panel_count > 0)
+        status = figure_deliver(item->request->path, &figure, &context, err);
+    arena_free(&arena);
+    return status;
 }
 
 static kutta_status draw(const struct run_figure *item, struct curves *curves, kutta_error *err)
@@ -277,17 +297,20 @@ kutta_status run_figures_draw(struct run_figures *figures, kutta_error *err)
 {
     struct curves *curves = figures->curves;
     size_t rows = 0;
-    for (size_t i = 0; figures->count && i < curves->count; i++) {
+    for (size_t i = 0; curves->kept && i < curves->count; i++) {
         rows += curves->kept[i].row_count;
         const kutta_status status = run_figures_trace(figures, i, err);
         if (status != KUTTA_OK)
             return status;
     }
     kutta_status first = KUTTA_OK;
-    for (size_t i = 0; rows > 0 && i < figures->count; i++) {
+    for (size_t i = 0; i < figures->count; i++) {
+        const struct run_figure *item = &figures->items[i];
+        if (!item->map && rows == 0)
+            continue;
         kutta_error later;
         const kutta_status status =
-            draw(&figures->items[i], curves, first == KUTTA_OK ? err : &later);
+            (item->map ? draw_map : draw)(item, curves, first == KUTTA_OK ? err : &later);
         if (first == KUTTA_OK)
             first = status;
         else if (status != KUTTA_OK)

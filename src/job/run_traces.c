@@ -7,7 +7,7 @@
 #define STRAY_LIMIT 7e-4
 /* A spread below this part of the values themselves is the solver's noise. */
 #define NOISE 1e-6
-enum { PASS_LIMIT = 2, PIECE_LIMIT = 24, ROW_BUDGET = 400000 };
+enum { PASS_LIMIT = 2, PIECE_LIMIT = 24, ROW_BUDGET = 400000, NUMBER_BUDGET = 20000000 };
 
 static bool needs_rates(const struct run_figures *figures)
 {
@@ -68,7 +68,7 @@ static kutta_status fill_traces(const struct run_figures *figures, size_t curve,
             status = module_open(motion.module, &curves->problem.values, 0, &evaluator, err);
     }
     for (size_t f = 0; status == KUTTA_OK && f < figures->count; f++)
-        if (!fill_trace(&figures->items[f], curves, curve, &evaluator))
+        if (!figures->items[f].map && !fill_trace(&figures->items[f], curves, curve, &evaluator))
             status = fail_memory(err);
     evaluator_close(&evaluator);
     motion_close(&motion);
@@ -142,8 +142,10 @@ static struct output_times finer_times(const struct run_figures *figures, size_t
                          log && strchr(log, coordinate->axis), pieces);
         }
     }
+    const size_t affordable = NUMBER_BUDGET / rows->column_count;
+    const size_t budget = affordable < ROW_BUDGET ? affordable : ROW_BUDGET;
     const size_t total =
-        pieces ? ration(pieces, rows->row_count, ROW_BUDGET / figures->curves->count) : 0;
+        pieces ? ration(pieces, rows->row_count, budget / figures->curves->count) : 0;
     if (total <= rows->row_count)
         return (struct output_times){0};
     double *times = ARENA_NEW(arena, double, total);

@@ -1,0 +1,242 @@
+/* Steps are of one kind if they apply the same operation to the same kinds, at the same place in
+ * their equations. They cannot depend on each other, so they get adjacent registers and run
+ * together. In a `for` over an array, their arguments then advance by constant strides. */
+#include "eval/loops.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    FEWEST_STEPS = 500,
+    STEPS_PER_LOOP = 12, /* on average, or it does not pay */
+    PLACES = 32,         /* like steps in one equation that are told apart */
+};
+
+struct action {
+    uint8_t op;
+    uint8_t group;     /* of an input */
+    uint8_t is_paired; /* a sine or cosine that comes from sincos() */
+};
+
+struct loop {
+    struct action action;
+    uint32_t target, length;
+    uint32_t args[3]; /* the first registers; for an input, the first index */
+    int32_t strides[3];
+};
+
+/* The steps that differ in kind only by their place. */
+struct family {
+    struct action action;
+    uint32_t arg_kinds[3];
+    uint32_t equation, seen; /* the last that had any, and how many */
+    uint32_t kinds[PLACES];  /* 0 until there is one */
+};
+
+struct roller {
+    const struct tape *tape;
+    uint32_t *equation_of, *kind_of, *register_of, *step_in; /* the last is by register */
+    struct family *families;                                 /* open addressing */
+    uint32_t most_loops, kind_count;                         /* kind 0 is the constants */
+};
+
+/* A step belongs to the first result that needs it. */
+static void find_equations(const struct roller *roller)
+{
+    const struct tape *tape = roller->tape;
+    uint32_t *equation_of = memset(roller->equation_of, 0xFF, tape->count * sizeof(uint32_t));
+    for (size_t i = tape->result_count; i-- > 0;)
+        equation_of[tape->results[i]] = (uint32_t)i;
+    for (uint32_t i = tape->count; i-- > tape->first_operation;)
+        for (int k = 0; k < 3; k++)
+            if (equation_of[tape->steps[i].args[k]] > equation_of[i])
+                equation_of[tape->steps[i].args[k]] = equation_of[i];
+}
+
+static struct action action_of(const struct tape *tape, uint32_t i)
+{
+    const struct expr_node *step = &tape->steps[i];
+    return (struct action){step->op, step->group,
+                           tape_is_sincos(tape, i) ||
+                               (i > tape->first_operation && tape_is_sincos(tape, i - 1))};
+}
+
+static bool same_action(struct action a, struct action b)
+{
+    return a.op == b.op && a.group == b.group && a.is_paired == b.is_paired;
+}
+
+static struct family *family_of(const struct roller *roller, uint32_t step)
+{
+    const struct action action = action_of(roller->tape, step);
+    uint32_t kinds[3], hash = action.op;
+    for (int k = 0; k < 3; k++) {
+        kinds[k] = roller->kind_of[roller->tape->steps[step].args[k]];
+        hash = (hash + kinds[k]) * 0x9E3779B1U;
+    }
+    for (;; hash++) {
+        struct family *family = &roller->families[hash % (2 * roller->most_loops)];
+        if (family->seen == 0) {
+            family->action = action;
+            memcpy(family->arg_kinds, kinds, sizeof kinds);
+        }
+        if (same_action(family->action, action) &&
+            memcmp(family->arg_kinds, kinds, sizeof kinds) == 0)
+            return family;
+    }
+}
+
+/* A kind's number is above those of its arguments. False if there are too many. */
+static bool find_kinds(struct roller *roller)
+{
+    for (uint32_t i = roller->tape->first_input; i < roller->tape->count; i++) {
+        struct family *family = family_of(roller, i);
+        if (family->equation != roller->equation_of[i])
+            family->seen = 0;
+        family->equation = roller->equation_of[i];
+        family->seen += family->seen < PLACES;
+        uint32_t *kind = &family->kinds[family->seen - 1];
+        if (*kind == 0)
+            *kind = ++roller->kind_count;
+        if (roller->kind_count >= roller->most_loops)
+            return false;
+        roller->kind_of[i] = *kind;
+    }
+    return true;
+}
+
+/* A counting sort by kind. */
+static void assign_registers(const struct roller *roller)
+{
+    const uint32_t count = roller->tape->count;
+    uint32_t *next = memset(roller->equation_of, 0, (roller->kind_count + 2) * sizeof *next);
+    for (uint32_t i = 0; i < count; i++)
+        next[roller->kind_of[i] + 1]++;
+    for (uint32_t kind = 0; kind < roller->kind_count; kind++)
+        next[kind + 1] += next[kind];
+    for (uint32_t i = 0; i < count; i++) {
+        roller->register_of[i] = next[roller->kind_of[i]]++;
+        roller->step_in[roller->register_of[i]] = i;
+    }
+}
+
+static bool extend(struct loop *loop, const uint32_t args[3])
+{
+    for (int k = 0; k < 3; k++) {
+        if (loop->length == 1)
+            loop->strides[k] = (int32_t)args[k] - (int32_t)loop->args[k];
+        if (args[k] != loop->args[k] + (int64_t)loop->strides[k] * loop->length)
+            return false;
+    }
+    loop->length++;
+    return true;
+}
+
+static bool find_loops(const struct roller *roller, struct loops *loops)
+{
+    const struct tape *tape = roller->tape;
+    for (uint32_t target = tape->first_input, last_kind = 0; target < tape->count; target++) {
+        const uint32_t i = roller->step_in[target];
+        struct loop next = {.action = action_of(tape, i), .target = target, .length = 1};
+        for (int k = 0; k < 3; k++)
+            next.args[k] = roller->register_of[tape->steps[i].args[k]];
+        if (next.action.op == OP_SYMBOL)
+            next.args[0] = tape->steps[i].index;
+        if (roller->kind_of[i] == last_kind && extend(&loops->items[loops->count - 1], next.args))
+            continue;
+        if (loops->count == roller->most_loops)
+            return false;
+        loops->items[loops->count++] = next;
+        last_kind = roller->kind_of[i];
+    }
+    for (size_t i = 0; i < tape->result_count; i++)
+        loops->results[i] = roller->register_of[tape->results[i]];
+    return true;
+}
+
+bool loops_build(struct loops *loops, const struct tape *tape)
+{
+    *loops = (struct loops){0};
+    const size_t n = tape->count, steps = n - tape->first_input;
+    if (steps < FEWEST_STEPS)
+        return false;
+    uint32_t *memory = calloc(4 * n, sizeof *memory);
+    if (!memory)
+        return false;
+    struct roller roller = {
+        .tape = tape,
+        .equation_of = memory,
+        .kind_of = memory + n,
+        .register_of = memory + 2 * n,
+        .step_in = memory + 3 * n,
+        .most_loops = (uint32_t)(steps / STEPS_PER_LOOP),
+    };
+    roller.families = calloc(2 * (size_t)roller.most_loops, sizeof *roller.families);
+    loops->items = calloc(roller.most_loops, sizeof *loops->items);
+    loops->results = calloc(tape->result_count, sizeof *loops->results);
+    loops->result_count = tape->result_count;
+    find_equations(&roller);
+    bool pays = roller.families && loops->items && loops->results && find_kinds(&roller);
+    if (pays) {
+        assign_registers(&roller);
+        pays = find_loops(&roller, loops);
+    }
+    free(roller.families);
+    free(memory);
+    if (!pays)
+        loops_free(loops);
+    return pays;
+}
+
+void loops_free(struct loops *loops)
+{
+    free(loops->items);
+    free(loops->results);
+    *loops = (struct loops){0};
+}
+
+static double apply_rare(struct action action, double a, double b, double c,
+                         const struct frame *frame)
+{
+    if (!action.is_paired)
+        return expr_apply(action.op, a, b, c);
+    double sine, cosine;
+    frame->sincos(a, &sine, &cosine);
+    return action.op == OP_SIN ? sine : cosine;
+}
+
+static void run_loop(const struct loop *loop, const double *const inputs[],
+                     const struct frame *frame)
+{
+    double *r = frame->registers, *target = r + loop->target;
+    const double *a =
+        (loop->action.op == OP_SYMBOL ? inputs[loop->action.group] : r) + loop->args[0];
+    const double *b = r + loop->args[1], *c = r + loop->args[2];
+    const ptrdiff_t length = loop->length;
+    const ptrdiff_t da = loop->strides[0], db = loop->strides[1], dc = loop->strides[2];
+#define EACH(value)                                                                                \
+    _Pragma("GCC unroll 4") for (ptrdiff_t i = 0; i < length; i++) target[i] = (value)
+    switch (loop->action.op) {
+    case OP_SYMBOL: EACH(a[i * da]); break;
+    case OP_ADD: EACH(a[i * da] + b[i * db]); break;
+    case OP_SUB: EACH(a[i * da] - b[i * db]); break;
+    case OP_MUL: EACH(a[i * da] * b[i * db]); break;
+    case OP_DIV: EACH(a[i * da] / b[i * db]); break;
+    case OP_NEG: EACH(-a[i * da]); break;
+    case OP_SQRT: EACH(sqrt(a[i * da])); break;
+    default: EACH(apply_rare(loop->action, a[i * da], b[i * db], c[i * dc], frame));
+    }
+#undef EACH
+}
+
+void loops_run(const struct loops *loops, double t, const double y[], double out[],
+               const struct frame *frame)
+{
+    const double *const inputs[] = {
+        [GROUP_TIME] = &t, [GROUP_STATE] = y, [GROUP_RATE] = frame->rates};
+    for (size_t i = 0; i < loops->count; i++)
+        run_loop(&loops->items[i], inputs, frame);
+    for (size_t i = 0; i < loops->result_count; i++)
+        out[i] = frame->registers[loops->results[i]];
+}

@@ -1,0 +1,23 @@
+/* The interpreter for large models: a tape that repeats itself, rolled up into loops again. */
+#ifndef KUTTA_EVAL_LOOPS_H
+#define KUTTA_EVAL_LOOPS_H
+
+#include "eval/frame.h"
+#include "eval/tape.h"
+
+/* Constants lie in the registers of their steps. */
+struct loops {
+    struct loop *items;
+    uint32_t *results; /* the register of each */
+    size_t count, result_count;
+};
+
+/* False, with nothing to release, if the tape is too short or irregular to gain, or memory is. */
+bool loops_build(struct loops *loops, const struct tape *tape);
+void loops_free(struct loops *loops);
+
+/* The results are those of the other engines, bit for bit. */
+void loops_run(const struct loops *loops, double t, const double y[], double out[],
+               const struct frame *frame);
+
+#endif
