@@ -132,9 +132,9 @@ static void loops_compute_what_single_steps_do(void)
                " - max(x[i], 0.5)*sqrt(1 + x[i]^2), x[i](0) = 1\n"
                "span t = 0 .. 1\n");
     const char *run = "run row.model --method rk4 --step 0.1 --no-check --engine interpret";
-    const struct table all = kutta_table("%s --set N=300", run);
-    const struct table one = kutta_table("%s --set first=200", run);
-    check(cell(&all, -1, "x_200") == cell(&one, -1, "x_1"), "the engines differ");
+    const struct table all = kutta_table("%s --set N=900", run);
+    const struct table one = kutta_table("%s --set first=700", run);
+    check(cell(&all, -1, "x_700") == cell(&one, -1, "x_1"), "the engines differ");
 }
 
 static void full_matrices_are_refused_by_name(void)

@@ -1,6 +1,8 @@
 /* Steps are of one kind if they apply the same operation to the same kinds, at the same place in
  * their equations. They cannot depend on each other, so they get adjacent registers and run
- * together. In a `for` over an array, their arguments then advance by constant strides. */
+ * together. In a `for` over an array, their arguments then advance by constant strides.
+ * Kinds end with each block of equations, so that the next block can use the same registers while
+ * they are in the cache. */
 #include "eval/loops.h"
 
 #include <math.h>
@@ -9,6 +11,7 @@
 
 enum {
     FEWEST_STEPS = 500,
+    BLOCK_STEPS = 4000,
     STEPS_PER_LOOP = 12, /* on average, or it does not pay */
     PLACES = 32,         /* like steps in one equation that are told apart */
 };
@@ -29,16 +32,24 @@ struct loop {
 /* The steps that differ in kind only by their place. */
 struct family {
     struct action action;
-    uint32_t arg_kinds[3];
+    uint32_t block, arg_kinds[3];
     uint32_t equation, seen; /* the last that had any, and how many */
     uint32_t kinds[PLACES];  /* 0 until there is one */
 };
 
+struct kind {
+    uint32_t block, size;
+    uint32_t next_register, next_turn;
+    bool outlives_block;
+};
+
 struct roller {
     const struct tape *tape;
-    uint32_t *equation_of, *kind_of, *register_of, *step_in; /* the last is by register */
-    struct family *families;                                 /* open addressing */
-    uint32_t most_loops, kind_count;                         /* kind 0 is the constants */
+    uint32_t *equation_of, *kind_of, *register_of; /* for each step */
+    uint32_t *turns;                               /* the steps in the order of their kinds */
+    struct family *families;                       /* open addressing */
+    struct kind *kinds;                            /* the first is that of the constants */
+    uint32_t most_loops, kind_count;
 };
 
 /* A step belongs to the first result that needs it. */
@@ -67,10 +78,10 @@ static bool same_action(struct action a, struct action b)
     return a.op == b.op && a.group == b.group && a.is_paired == b.is_paired;
 }
 
-static struct family *family_of(const struct roller *roller, uint32_t step)
+static struct family *family_of(const struct roller *roller, uint32_t block, uint32_t step)
 {
     const struct action action = action_of(roller->tape, step);
-    uint32_t kinds[3], hash = action.op;
+    uint32_t kinds[3], hash = block * OP_COUNT + action.op;
     for (int k = 0; k < 3; k++) {
         kinds[k] = roller->kind_of[roller->tape->steps[step].args[k]];
         hash = (hash + kinds[k]) * 0x9E3779B1U;
@@ -79,9 +90,10 @@ static struct family *family_of(const struct roller *roller, uint32_t step)
         struct family *family = &roller->families[hash % (2 * roller->most_loops)];
         if (family->seen == 0) {
             family->action = action;
+            family->block = block;
             memcpy(family->arg_kinds, kinds, sizeof kinds);
         }
-        if (same_action(family->action, action) &&
+        if (family->block == block && same_action(family->action, action) &&
             memcmp(family->arg_kinds, kinds, sizeof kinds) == 0)
             return family;
     }
@@ -90,8 +102,14 @@ static struct family *family_of(const struct roller *roller, uint32_t step)
 /* A kind's number is above those of its arguments. False if there are too many. */
 static bool find_kinds(struct roller *roller)
 {
-    for (uint32_t i = roller->tape->first_input; i < roller->tape->count; i++) {
-        struct family *family = family_of(roller, i);
+    const struct tape *tape = roller->tape;
+    uint32_t block = 0; /* named by its first step; the inputs are one of their own */
+    for (uint32_t i = tape->first_input; i < tape->count; i++) {
+        const bool is_full = block > 0 && i - block >= BLOCK_STEPS &&
+                             roller->equation_of[i] != roller->equation_of[i - 1];
+        if (i == tape->first_operation || is_full)
+            block = i;
+        struct family *family = family_of(roller, block, i);
         if (family->equation != roller->equation_of[i])
             family->seen = 0;
         family->equation = roller->equation_of[i];
@@ -102,22 +120,47 @@ static bool find_kinds(struct roller *roller)
         if (roller->kind_count >= roller->most_loops)
             return false;
         roller->kind_of[i] = *kind;
+        roller->kinds[*kind].block = block;
+        roller->kinds[*kind].size++;
     }
     return true;
 }
 
-/* A counting sort by kind. */
+static void find_lifetimes(const struct roller *roller)
+{
+    const struct tape *tape = roller->tape;
+    for (uint32_t i = tape->first_operation; i < tape->count; i++)
+        for (int k = 0; k < 3; k++) {
+            struct kind *used = &roller->kinds[roller->kind_of[tape->steps[i].args[k]]];
+            used->outlives_block |= used->block != roller->kinds[roller->kind_of[i]].block;
+        }
+    for (size_t i = 0; i < tape->result_count; i++)
+        roller->kinds[roller->kind_of[tape->results[i]]].outlives_block = true;
+}
+
+/* Each block's own registers follow the constants; the lasting ones come down from the top. */
 static void assign_registers(const struct roller *roller)
 {
-    const uint32_t count = roller->tape->count;
-    uint32_t *next = memset(roller->equation_of, 0, (roller->kind_count + 2) * sizeof *next);
-    for (uint32_t i = 0; i < count; i++)
-        next[roller->kind_of[i] + 1]++;
-    for (uint32_t kind = 0; kind < roller->kind_count; kind++)
-        next[kind + 1] += next[kind];
-    for (uint32_t i = 0; i < count; i++) {
-        roller->register_of[i] = next[roller->kind_of[i]]++;
-        roller->step_in[roller->register_of[i]] = i;
+    const struct tape *tape = roller->tape;
+    uint32_t low = tape->first_input, high = tape->count, turn = tape->first_input;
+    for (struct kind *kind = roller->kinds + 1; kind <= roller->kinds + roller->kind_count;
+         kind++) {
+        if (kind->block != kind[-1].block)
+            low = tape->first_input;
+        if (kind->outlives_block) {
+            high -= kind->size;
+            kind->next_register = high;
+        } else {
+            kind->next_register = low;
+            low += kind->size;
+        }
+        kind->next_turn = turn;
+        turn += kind->size;
+    }
+    for (uint32_t i = 0; i < tape->count; i++) {
+        struct kind *kind = &roller->kinds[roller->kind_of[i]];
+        roller->register_of[i] = kind->next_register++;
+        roller->turns[kind->next_turn++] = i;
     }
 }
 
@@ -136,9 +179,10 @@ static bool extend(struct loop *loop, const uint32_t args[3])
 static bool find_loops(const struct roller *roller, struct loops *loops)
 {
     const struct tape *tape = roller->tape;
-    for (uint32_t target = tape->first_input, last_kind = 0; target < tape->count; target++) {
-        const uint32_t i = roller->step_in[target];
-        struct loop next = {.action = action_of(tape, i), .target = target, .length = 1};
+    for (uint32_t turn = tape->first_input, last_kind = 0; turn < tape->count; turn++) {
+        const uint32_t i = roller->turns[turn];
+        struct loop next = {
+            .action = action_of(tape, i), .target = roller->register_of[i], .length = 1};
         for (int k = 0; k < 3; k++)
             next.args[k] = roller->register_of[tape->steps[i].args[k]];
         if (next.action.op == OP_SYMBOL)
@@ -169,20 +213,24 @@ bool loops_build(struct loops *loops, const struct tape *tape)
         .equation_of = memory,
         .kind_of = memory + n,
         .register_of = memory + 2 * n,
-        .step_in = memory + 3 * n,
+        .turns = memory + 3 * n,
         .most_loops = (uint32_t)(steps / STEPS_PER_LOOP),
     };
     roller.families = calloc(2 * (size_t)roller.most_loops, sizeof *roller.families);
+    roller.kinds = calloc(roller.most_loops + 1, sizeof *roller.kinds);
     loops->items = calloc(roller.most_loops, sizeof *loops->items);
     loops->results = calloc(tape->result_count, sizeof *loops->results);
     loops->result_count = tape->result_count;
     find_equations(&roller);
-    bool pays = roller.families && loops->items && loops->results && find_kinds(&roller);
+    bool pays =
+        roller.families && roller.kinds && loops->items && loops->results && find_kinds(&roller);
     if (pays) {
+        find_lifetimes(&roller);
         assign_registers(&roller);
         pays = find_loops(&roller, loops);
     }
     free(roller.families);
+    free(roller.kinds);
     free(memory);
     if (!pays)
         loops_free(loops);

@@ -18,6 +18,8 @@ enum {
 struct strip {
     size_t size, half;
     void *numbers;
+    size_t bytes;        /* of those */
+    void *lower, *upper; /* a narrow band's factors again, so that each sweep reads only its own */
     uint32_t *pivots;
     bool has_swaps;
 };
@@ -26,7 +28,6 @@ struct band {
     const struct sparsity *pattern;
     struct strip inner, corner;
     void *right, *below; /* the border's columns, and its rows */
-    size_t bytes;        /* of those four, which start at inner.numbers */
     void *ordered;       /* a vector */
 };
 
@@ -40,9 +41,18 @@ struct band {
 #define MAGNITUDE(x) (fabs(creal(x)) + fabs(cimag(x)))
 #include "method/band_elimination.h"
 
-static size_t strip_numbers(size_t size, size_t half)
+static bool strip_open(struct strip *strip, size_t size, size_t half, size_t unit)
 {
-    return (size + half) * (3 * half + 1);
+    const size_t bytes = unit * (size + half) * (3 * half + 1), packed = half <= NARROW ? size : 0;
+    char *memory = malloc(bytes + unit * (packed * (2 * half + 1) + 1));
+    uint32_t *pivots = calloc(size + 1, sizeof *pivots);
+    *strip = (struct strip){
+        .size = size, .half = half, .numbers = memory, .bytes = bytes, .pivots = pivots};
+    if (!memory || !pivots)
+        return false;
+    strip->lower = memory + bytes;
+    strip->upper = memory + bytes + unit * packed * half;
+    return true;
 }
 
 double band_numbers(const struct sparsity *pattern)
@@ -54,27 +64,19 @@ struct band *band_new(const struct sparsity *pattern, bool is_complex)
 {
     const size_t n = pattern->size, border = pattern->border, m = n - border;
     const size_t unit = is_complex ? sizeof(double complex) : sizeof(double);
-    const size_t inner = unit * strip_numbers(m, pattern->half_width);
-    const size_t corner = unit * strip_numbers(border, border), side = unit * m * border;
-    const size_t bytes = inner + corner + 2 * side;
-    struct band *band = malloc(sizeof *band);
-    char *memory = malloc(bytes + unit * n);
-    uint32_t *pivots = calloc(n, sizeof *pivots);
-    if (!band || !memory || !pivots) {
-        free(band);
-        free(memory);
-        free(pivots);
+    struct band *band = calloc(1, sizeof *band);
+    if (!band)
+        return NULL;
+    band->pattern = pattern;
+    char *memory = malloc(unit * (2 * m * border + n));
+    band->right = memory;
+    if (!memory || !strip_open(&band->inner, m, pattern->half_width, unit) ||
+        !strip_open(&band->corner, border, border, unit)) {
+        band_free(band);
         return NULL;
     }
-    *band = (struct band){
-        .pattern = pattern,
-        .inner = {.size = m, .half = pattern->half_width, .numbers = memory, .pivots = pivots},
-        .corner = {.size = border, .half = border, .numbers = memory + inner, .pivots = pivots + m},
-        .right = memory + inner + corner,
-        .below = memory + inner + corner + side,
-        .bytes = bytes,
-        .ordered = memory + bytes,
-    };
+    band->below = memory + unit * m * border;
+    band->ordered = memory + 2 * unit * m * border;
     return band;
 }
 
@@ -84,6 +86,9 @@ void band_free(struct band *band)
         return;
     free(band->inner.numbers);
     free(band->inner.pivots);
+    free(band->corner.numbers);
+    free(band->corner.pivots);
+    free(band->right);
     free(band);
 }
 

@@ -22,6 +22,15 @@ static inline size_t NAMED(pivot)(const struct strip *strip, size_t half, size_t
     return best;
 }
 
+static inline void NAMED(pack_row)(const struct strip *strip, size_t half, size_t i)
+{
+    const NUMBER *row = NAMED(row)(strip, half, i) + i - half;
+    for (size_t d = 0; d < half; d++)
+        ((NUMBER *)strip->lower)[half * i + d] = row[d];
+    for (size_t d = 0; d <= half; d++)
+        ((NUMBER *)strip->upper)[(half + 1) * i + d] = row[half + d];
+}
+
 /* Leaves the multipliers, each pivot's reciprocal, and the rest of its row divided by it. */
 SPECIALISED bool NAMED(eliminate)(struct strip *strip, size_t half)
 {
@@ -50,6 +59,8 @@ SPECIALISED bool NAMED(eliminate)(struct strip *strip, size_t half)
         }
         for (size_t j = k + 1; j <= last; j++)
             top[j] *= reciprocal;
+        if (half <= NARROW)
+            NAMED(pack_row)(strip, half, k);
     }
     return true;
 }
@@ -68,7 +79,7 @@ SPECIALISED void NAMED(substitute_narrow)(const struct strip *strip, size_t half
 {
     NUMBER before[NARROW + 1] = {0}, after[NARROW + 1] = {0};
     for (size_t i = 0; i < strip->size; i++) {
-        const NUMBER *diagonal = NAMED(row)(strip, half, i) + i;
+        const NUMBER *diagonal = (NUMBER *)strip->lower + half * (i + 1);
         NUMBER sum = x[i];
 #pragma GCC unroll 4
         for (size_t d = half; d > 0; d--) {
@@ -78,7 +89,7 @@ SPECIALISED void NAMED(substitute_narrow)(const struct strip *strip, size_t half
         x[i] = before[0] = sum;
     }
     for (size_t i = strip->size; i-- > 0;) {
-        const NUMBER *diagonal = NAMED(row)(strip, half, i) + i;
+        const NUMBER *diagonal = (NUMBER *)strip->upper + (half + 1) * i;
         NUMBER sum = x[i] * *diagonal;
 #pragma GCC unroll 4
         for (size_t d = half; d > 0; d--) {
@@ -143,7 +154,9 @@ static bool NAMED(factor)(struct band *band, const double values[], NUMBER shift
 {
     const struct sparsity *pattern = band->pattern;
     const size_t m = band->inner.size;
-    memset(band->inner.numbers, 0, band->bytes);
+    memset(band->inner.numbers, 0, band->inner.bytes);
+    memset(band->corner.numbers, 0, band->corner.bytes);
+    memset(band->right, 0, 2 * m * pattern->border * sizeof(NUMBER));
     for (size_t k = 0; k < pattern->count; k++)
         *NAMED(entry)(band, pattern->position[pattern->entries[k].row],
                       pattern->position[pattern->entries[k].column]) = -values[k];

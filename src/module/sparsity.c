@@ -72,17 +72,27 @@ static size_t place_from(struct ordering *ordering, uint32_t start, size_t from)
     return end;
 }
 
+/* An end of the graph: of the states that were reached last, that with the fewest neighbours. */
+static uint32_t far_end(const struct ordering *ordering, size_t from, size_t end)
+{
+    uint32_t best = ordering->queue[end - 1];
+    const size_t candidates = degree(ordering, best);
+    for (size_t i = end - 1; i-- > from && end - i <= candidates;)
+        if (degree(ordering, ordering->queue[i]) < degree(ordering, best))
+            best = ordering->queue[i];
+    return best;
+}
+
 static void place_band(struct ordering *ordering, size_t size)
 {
     size_t placed = 0;
     for (uint32_t state = 0; state < size; state++) {
         if (ordering->position[state] != UNPLACED)
             continue;
-        /* A first pass finds an end: the state that it reaches last. */
         const size_t end = place_from(ordering, state, placed);
         for (size_t i = placed; i < end; i++)
             ordering->position[ordering->queue[i]] = UNPLACED;
-        placed = place_from(ordering, ordering->queue[end - 1], placed);
+        placed = place_from(ordering, far_end(ordering, placed, end), placed);
     }
 }
 
