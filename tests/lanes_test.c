@@ -246,9 +246,29 @@ static void a_stop_is_located_even_if_it_only_grazes(void)
     ensemble_free(e);
 }
 
+static void the_first_of_three_close_crossings_is_not_passed_over(void)
+{
+    struct ensemble *e = ensemble_new("param a = 1\nx' = 1\nx(0) = 0\nspan t = 0 .. 20\n"
+                                      "when (x - a)*(x - a - 0.01)*(x - a - 0.02) > 0: stop\n",
+                                      "a", 1, 19);
+    if (check(compiles(e), "it did not compile"))
+        solve(e, 0, MEMBERS);
+    for (size_t i = 0; i < MEMBERS; i++)
+        if (e->members[i].status != MEMBER_PENDING)
+            check_near(e->results[i][0], e->slots[i][0], 1e-9, "the time of the stop");
+    ensemble_free(e);
+}
+
 static void troubled_members_are_handed_back_and_harm_no_other(void)
 {
-    enum { STIFF = 3, EXPLODES = 9, UNDEFINED = 20, BACKWARDS = 33, HUGE_ANGLE = 40 };
+    enum {
+        STIFF = 3,
+        EXPLODES = 9,
+        UNDEFINED = 20,
+        ENDS_AT_POLE = 25,
+        BACKWARDS = 33,
+        HUGE_ANGLE = 40
+    };
     struct ensemble *e =
         ensemble_new("param k = 1, q = 0, p = 0\nx' = -k*(x - 1) + q*x^2 + 1e-30*sin(p + x)\n"
                      "x(0) = 2\nspan t = 0 .. 3\n",
@@ -256,13 +276,16 @@ static void troubled_members_are_handed_back_and_harm_no_other(void)
     e->is_varying[1] = e->is_varying[2] = true;
     e->slots[STIFF][0] = 1e7;
     e->slots[EXPLODES][1] = 5;
+    e->slots[ENDS_AT_POLE][0] = 0;
+    e->slots[ENDS_AT_POLE][1] = 1.0 / 6;
     e->slots[UNDEFINED][1] = NAN;
     e->slots[BACKWARDS][values_to_slot(&e->values)] = -1;
     e->slots[HUGE_ANGLE][2] = 1e17;
     if (check(compiles(e), "it did not compile"))
         solve(e, 0, MEMBERS);
     for (size_t i = 0; i < MEMBERS; i++) {
-        if (i == STIFF || i == EXPLODES || i == UNDEFINED || i == BACKWARDS || i == HUGE_ANGLE)
+        if (i == STIFF || i == EXPLODES || i == UNDEFINED || i == ENDS_AT_POLE || i == BACKWARDS ||
+            i == HUGE_ANGLE)
             check(e->members[i].status == MEMBER_PENDING, "member %zu was kept", i);
         else
             check_near(e->results[i][1], 1 + exp(-3 * e->slots[i][0]), 1e-9, "x");
@@ -307,6 +330,7 @@ int main(void)
         TEST(the_double_pendulum_matches_its_reference),
         TEST(a_polynomial_system_takes_taylor_steps),
         TEST(a_stop_is_located_even_if_it_only_grazes),
+        TEST(the_first_of_three_close_crossings_is_not_passed_over),
         TEST(troubled_members_are_handed_back_and_harm_no_other),
         TEST(an_unknown_instruction_set_is_refused),
         TEST(some_plans_are_left_to_the_general_path),

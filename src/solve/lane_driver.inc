@@ -51,7 +51,9 @@ OUTLINE void refill(struct scratch *w, struct stride *s, struct progress *g, int
     const double span = member.to - member.from, longest = span / 16;
     s->t[lane] = g->reviewed_t[lane] = member.from;
     s->h[lane] = 1e-4 * span;
-    g->shortest[lane] = 1e-13 * (span + __builtin_fabs(member.from));
+    /* The time of a pole is known only to the tolerance, so a near one may precede the end. */
+    const double blur = w->limits.rtol < 1e-8 ? w->limits.rtol : 1e-8;
+    g->shortest[lane] = blur * span + 1e-13 * (span + __builtin_fabs(member.from));
     g->longest[lane] = longest < w->limits.longest_step ? longest : w->limits.longest_step;
     g->tries[lane] = g->reviewed_tries[lane] = 0;
     g->next_review[lane] = FIRST_REVIEW;

@@ -101,6 +101,10 @@ INLINE mask find_stops(struct lookout *lookout, mask open, const struct sample *
         const mask crosses = open & (low.value < 0) & (top.value > 0);
         if (!bits_of(crosses))
             continue;
+        /* The end rates of a cubic with three crossings add up to at least thrice its mean. */
+        const vec width = (right->x - left->x) * lookout->stride->step;
+        const vec rates = left->of[guard].rate + right->of[guard].rate;
+        lookout->doubts |= crosses & (rates * width > 2.9 * (top.value - low.value));
         const struct point root = close_in(lookout, guard, 0, crosses, low, top);
         take_sample(lookout, pick(crosses, root.x, right->x), right);
         stops |= crosses;
