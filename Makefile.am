@@ -35,6 +35,7 @@ libcore_la_SOURCES += \
 	src/module/module.c src/module/module.h \
 	src/module/phase.c src/module/phase.h \
 	src/module/sparsity.c src/module/sparsity.h \
+	src/module/single_rates.h \
 	src/module/values.c src/module/values.h \
 	src/module/wrap.c src/module/wrap.h
 
@@ -158,6 +159,7 @@ libcore_la_SOURCES += \
 	src/eval/model_module.c src/eval/model_module.h \
 	src/eval/native.c src/eval/native.h \
 	src/eval/recurrence.c src/eval/recurrence.h \
+	src/eval/rate_walks.c src/eval/rate_walks.h \
 	src/eval/series.c src/eval/series.h \
 	src/eval/sha256.c src/eval/sha256.h \
 	src/eval/switched.c src/eval/switched.h \
@@ -187,6 +189,7 @@ MOSTLYCLEANFILES += $(EVAL_GENERATED)
 # method
 libcore_la_SOURCES += \
 	src/method/band.c src/method/band.h src/method/band_elimination.h \
+	src/method/agenda.c src/method/agenda.h \
 	src/method/control.c src/method/control.h \
 	src/method/crossing.c src/method/crossing.h \
 	src/method/coupled.c src/method/coupled.h \
@@ -207,6 +210,7 @@ libcore_la_SOURCES += \
 	src/method/newton.c src/method/newton.h \
 	src/method/nystrom.c \
 	src/method/lu.c src/method/lu.h \
+	src/method/quantized.c src/method/quantized.h \
 	src/method/radau.c \
 	src/method/rosenbrock.c src/method/rosenbrock.h \
 	src/method/multiderivative.c src/method/multiderivative.h \
@@ -233,11 +237,13 @@ libcore_la_SOURCES += \
 	src/solve/measure.h \
 	src/solve/member.c src/solve/member.h \
 	src/solve/options.c src/solve/options.h \
+	src/solve/parareal.c src/solve/parareal.h \
 	src/solve/periodic.c src/solve/periodic.h \
 	src/solve/pole.c src/solve/pole.h \
 	src/solve/reducer.c src/solve/reducer.h \
 	src/solve/registry.c src/solve/registry.h \
 	src/solve/schedule.c src/solve/schedule.h \
+	src/solve/slices.c src/solve/slices.h \
 	src/solve/solve.c src/solve/solve.h \
 	src/solve/stiffness.c src/solve/stiffness.h \
 	src/solve/twin.c src/solve/twin.h
@@ -486,6 +492,7 @@ tests_api_test_LDADD = libkutta.la $(GSL_LIBS)
 
 # tests of method and solve
 check_PROGRAMS += tests/geometric_test tests/implicit_test
+check_PROGRAMS += tests/parareal_test tests/quantized_test
 check_PROGRAMS += tests/registry_test
 check_PROGRAMS += tests/multistep_test
 check_PROGRAMS += tests/method_test tests/solve_test

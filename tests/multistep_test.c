@@ -33,8 +33,10 @@ static void coefficients_meet_their_order_conditions(void)
 static double error_of_broken_run(const struct method *method, const struct evaluator *evaluator,
                                   double h)
 {
-    struct stepper *stepper = stepper_new(
-        (struct stepper_setup){method, evaluator, SOLVE_DEFAULT_RTOL, SOLVE_DEFAULT_ATOL, false});
+    struct stepper *stepper = stepper_new((struct stepper_setup){.method = method,
+                                                                 .evaluator = evaluator,
+                                                                 .rtol = SOLVE_DEFAULT_RTOL,
+                                                                 .atol = SOLVE_DEFAULT_ATOL});
     bool is_sound = stepper_restart(stepper, 0, (const double[]){1}) == STEP_TAKEN;
     double largest = 0;
     for (int leg = 0; leg < 2; leg++) {

@@ -69,7 +69,8 @@ static void halving_the_step_shows_the_order(void)
     for (size_t i = 0; i < registry_count(); i++) {
         const struct method *method = registry_method(i);
         /* Above order 8, no two steps here are both short enough and clear of rounding errors. */
-        if (!method->ops || method->has_variable_order || method->order > 8)
+        if (!method->ops || !method_takes_time_steps(method) || method->has_variable_order ||
+            method->order > 8)
             continue;
         /* High orders meet the rounding error before their steps are small. */
         const double slack = method->order > 4 ? 0.6 : 0.25;

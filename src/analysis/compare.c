@@ -3,6 +3,7 @@
 #include "analysis/gauge.h"
 #include "analysis/matrix.h"
 #include "base/number.h"
+#include "base/process.h"
 
 #include <string.h>
 
@@ -208,13 +209,14 @@ static struct solve_options trial_options(const struct comparison *comparison,
             has_step ? given->step : round_spacing(span_length(reference->values) / steps);
         return options;
     }
-    options.rtol = isnan(given->rtol) ? SOLVE_DEFAULT_RTOL : given->rtol;
+    const bool is_quantized = method && !method_takes_time_steps(method);
+    options.rtol = isnan(given->rtol) && !is_quantized ? SOLVE_DEFAULT_RTOL : given->rtol;
     options.atol = given->atol;
     /* An explicit method on a stiff problem would otherwise take hours to show that it is unfit. */
     const double least =
         comparison->module->state_count > MANY_STATES ? SMALL_BUDGET : USUAL_BUDGET;
     if (isnan(options.max_steps))
-        options.max_steps = fmax(least, 100 * steps_needed);
+        options.max_steps = fmax(least, 100 * steps_needed) * (is_quantized ? 10 : 1);
     return options;
 }
 
@@ -241,10 +243,10 @@ static kutta_status run_trial(const struct compared_form *form, const struct sol
                               struct trial *trial, kutta_error *err)
 {
     const struct reference *reference = &form->reference;
-    const double started = processor_seconds();
+    const double started = process_thread_seconds();
     const kutta_status status = solve_as_far_as_possible(reference->module, reference->values,
                                                          options, &trial->rows, &trial->run, err);
-    trial->seconds = processor_seconds() - started;
+    trial->seconds = process_thread_seconds() - started;
     if (status != KUTTA_OK)
         return status;
     trial->errors = ARENA_NEW(&trial->rows.arena, double, trial->rows.row_count + 1);

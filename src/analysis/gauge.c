@@ -1,6 +1,6 @@
 #include "analysis/gauge.h"
 
-#include <time.h>
+#include "base/process.h"
 
 enum { MOST_CUTS = 12 };
 #define SMALLEST_SHARE 1e-6
@@ -153,13 +153,6 @@ double work_cost(const struct solve_report *run, size_t state_count)
            (double)run->work.jacobians * dense * (4 + n / 4);
 }
 
-double processor_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 static kutta_status skip_row(void *context, const double row[], kutta_error *err)
 {
     (void)context, (void)row, (void)err;
@@ -179,9 +172,9 @@ kutta_status time_run(const struct module *module, const struct values *values,
     kutta_status status = run_open(module, values, &options, &run, err);
     if (status != KUTTA_OK)
         return status;
-    const double started = processor_seconds();
+    const double started = process_thread_seconds();
     status = run_stream(run, skip_row, NULL, err);
-    *seconds = processor_seconds() - started;
+    *seconds = process_thread_seconds() - started;
     run_close(run);
     return status;
 }

@@ -54,7 +54,6 @@ double work_cost(const struct solve_report *run, size_t state_count);
  * the method stops at each. */
 kutta_status time_run(const struct module *module, const struct values *values,
                       struct solve_options options, double *seconds, kutta_error *err);
-double processor_seconds(void);
 
 /* The largest of 1, 2 and 5 times a power of ten that is no more than `limit`. */
 double round_spacing(double limit);

@@ -6,6 +6,11 @@ kutta_status marcher_open(struct marcher *marcher, const struct module *module,
                           const struct values *values, const struct method *method, double rtol,
                           double atol, kutta_error *err)
 {
+    if (!method_takes_time_steps(method))
+        return fail_input(err,
+                          "%s takes no steps in time, so it has no order in the step\n"
+                          "`kutta precision` gives its error against its quantum.",
+                          method->name);
     const kutta_status status =
         module_open(module, values, method->needs, &marcher->evaluator, err);
     if (status != KUTTA_OK)

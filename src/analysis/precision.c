@@ -42,6 +42,10 @@ static struct solve_options options_at(const struct gauge *gauge, const struct m
     options.rtol = 1 / pow(10, (double)(LOOSEST_DIGITS + level));
     options.atol = round_spacing(options.rtol * survey->magnitude / 100);
     options.max_steps = 20000 + 20 * (double)survey->run.work.steps;
+    if (method && !method_takes_time_steps(method)) { /* its updates are many, and cheap */
+        options.atol = round_spacing(options.rtol * survey->magnitude);
+        options.max_steps *= 20;
+    }
     return options;
 }
 

@@ -17,7 +17,7 @@ enum { SCOUT_STEPS = 200, MOST_TRIES = 40, FEWEST_STEPS = 20, MOST_STEPS = 5000,
  */
 #define RETRACING_GAIN 1e4
 
-struct course {
+struct journey {
     const struct module *module;
     const struct values *values;
     double *at_turn; /* the true state */
@@ -25,12 +25,12 @@ struct course {
 };
 
 /* Leaves out->steps 0 if there is no turn. A given step must fit a whole number of times. */
-static void find_turn(struct course *course, struct marcher *scout, double step,
+static void find_turn(struct journey *journey, struct marcher *scout, double step,
                       struct reversal *out)
 {
-    const struct values *values = course->values;
+    const struct values *values = journey->values;
     const double from = values_from(values), *start = values_start(values);
-    const size_t n = course->module->state_count;
+    const size_t n = journey->module->state_count;
     double length = fmin(span_length(values), MOST_STEPS * step);
     for (int i = 0; i < MOST_TRIES && length > 0; i++) {
         const bool fits = step <= length;
@@ -40,10 +40,10 @@ static void find_turn(struct course *course, struct marcher *scout, double step,
         const uint64_t before = scout->stepper->work.steps;
         if (turn != from && march(scout, from, start, turn, SCOUT_STEPS)) {
             const double taken = (double)(scout->stepper->work.steps - before);
-            memcpy(course->at_turn, scout->stepper->y, n * sizeof *start);
-            course->size = fmax(vector_largest(start, n), vector_largest(course->at_turn, n));
-            if (march(scout, turn, course->at_turn, from, (size_t)2 * SCOUT_STEPS) &&
-                marcher_gap(scout, start) <= SCOUT_RETURN * course->size) {
+            memcpy(journey->at_turn, scout->stepper->y, n * sizeof *start);
+            journey->size = fmax(vector_largest(start, n), vector_largest(journey->at_turn, n));
+            if (march(scout, turn, journey->at_turn, from, (size_t)2 * SCOUT_STEPS) &&
+                marcher_gap(scout, start) <= SCOUT_RETURN * journey->size) {
                 out->step = fits ? step : round_spacing(length / fmax(FEWEST_STEPS, taken));
                 out->steps = (size_t)round(length / out->step);
                 out->step = fits ? step : length / (double)out->steps;
@@ -90,24 +90,24 @@ static kutta_status test_dissipation(const struct reference *reference, struct a
     return status;
 }
 
-static kutta_status travel(const struct course *course, const struct reversal *reversal,
+static kutta_status travel(const struct journey *journey, const struct reversal *reversal,
                            struct round_trip *trip, kutta_error *err)
 {
-    const double from = values_from(course->values), *start = values_start(course->values);
+    const double from = values_from(journey->values), *start = values_start(journey->values);
     struct marcher marcher = {0};
     const kutta_status status =
-        marcher_open(&marcher, course->module, course->values, trip->method, NAN, NAN, err);
+        marcher_open(&marcher, journey->module, journey->values, trip->method, NAN, NAN, err);
     if (status == KUTTA_OK && march(&marcher, from, start, reversal->turn, reversal->steps)) {
-        trip->turn_error = marcher_gap(&marcher, course->at_turn);
+        trip->turn_error = marcher_gap(&marcher, journey->at_turn);
         if (march(&marcher, reversal->turn, marcher.stepper->y, from, reversal->steps))
             trip->return_error = marcher_gap(&marcher, start);
     }
     marcher_close(&marcher);
-    const double least = fmax(trip->return_error, DBL_EPSILON * course->size);
-    trip->homecoming = isnan(trip->return_error)                      ? HOMECOMING_FAILED
-                       : trip->return_error > ROUNDING * course->size ? HOMECOMING_MISSES
-                       : trip->turn_error > RETRACING_GAIN * least    ? HOMECOMING_RETRACES
-                                                                      : HOMECOMING_ACCURATE;
+    const double least = fmax(trip->return_error, DBL_EPSILON * journey->size);
+    trip->homecoming = isnan(trip->return_error)                       ? HOMECOMING_FAILED
+                       : trip->return_error > ROUNDING * journey->size ? HOMECOMING_MISSES
+                       : trip->turn_error > RETRACING_GAIN * least     ? HOMECOMING_RETRACES
+                                                                       : HOMECOMING_ACCURATE;
     return status;
 }
 
@@ -116,18 +116,18 @@ kutta_status reversal_test(const struct reference *reference, const struct metho
                            struct reversal *out, kutta_error *err)
 {
     *out = (struct reversal){0};
-    struct course course = {.module = reference->module,
-                            .values = reference->values,
-                            .at_turn = ARENA_NEW(arena, double, reference->module->state_count)};
+    struct journey journey = {.module = reference->module,
+                              .values = reference->values,
+                              .at_turn = ARENA_NEW(arena, double, reference->module->state_count)};
     struct round_trip *trips = ARENA_NEW(arena, struct round_trip, method_count);
-    if (!course.at_turn || !trips)
+    if (!journey.at_turn || !trips)
         return fail_memory(err);
     const struct method *accurate = registry_for_reference(false);
     struct marcher scout = {0};
-    kutta_status status = marcher_open(&scout, course.module, course.values, accurate, SCOUT_RTOL,
+    kutta_status status = marcher_open(&scout, journey.module, journey.values, accurate, SCOUT_RTOL,
                                        SCOUT_RTOL * reference->survey.magnitude, err);
     if (status == KUTTA_OK)
-        find_turn(&course, &scout, fabs(step), out);
+        find_turn(&journey, &scout, fabs(step), out);
     marcher_close(&scout);
     if (status == KUTTA_OK)
         status = test_dissipation(reference, arena, &out->is_dissipative, err);
@@ -136,7 +136,8 @@ kutta_status reversal_test(const struct reference *reference, const struct metho
         trips[i] = (struct round_trip){.method = methods[i] ? methods[i] : registry_automatic(true),
                                        .turn_error = NAN,
                                        .return_error = NAN};
-        status = travel(&course, out, &trips[i], err);
+        if (method_takes_time_steps(trips[i].method))
+            status = travel(&journey, out, &trips[i], err);
     }
     return status;
 }

@@ -3,6 +3,7 @@
 #include "eval/canonical_evaluator.h"
 #include "eval/jacobian.h"
 #include "eval/kernel.h"
+#include "eval/rate_walks.h"
 #include "eval/series.h"
 #include "eval/switched.h"
 #include "model/canonical.h"
@@ -22,6 +23,7 @@ struct derived {
     struct kernel *kernels[PART_COUNT];
     struct jacobian jacobian;
     struct series *series;
+    struct rate_walks *rate_walks;
     struct canonical_kernels *canonical;
     struct switched *switched;
 };
@@ -36,6 +38,7 @@ struct model_module {
 struct binding {
     struct kernel_run runs[PART_COUNT]; /* first, so that the binding is also the run of RATES */
     struct expansion expansion;
+    struct single_rates singles;
     const struct model_module *owner;
     double *jacobian_values; /* NULL until the Jacobian is bound */
     struct surface *surface; /* NULL without constraints */
@@ -122,6 +125,7 @@ static void release_binding(void *params)
     switched_close(binding->switched);
     free(binding->jacobian_values);
     free(binding->surface);
+    free(binding->singles.self);
     series_close(&binding->expansion);
     free(binding);
 }
@@ -174,6 +178,8 @@ static kutta_status derive_features(const struct model_module *self, unsigned fe
     if (status == KUTTA_OK && (features & MODULE_SERIES) && !self->derived->series)
         status = series_new(model->graph, model->rates, model->state_count, self->engine,
                             &self->derived->series, err);
+    if (status == KUTTA_OK && (features & MODULE_SINGLE_RATES) && !self->derived->rate_walks)
+        status = rate_walks_new(self->module.model, &self->derived->rate_walks, err);
     if (status == KUTTA_OK && (features & MODULE_CANONICAL))
         status = canonical_prepare(&self->derived->canonical, self->module.model, self->engine,
                                    features, err);
@@ -201,6 +207,12 @@ static struct binding *bind_values(const struct model_module *self, const struct
     }
     if ((features & MODULE_SERIES) &&
         !series_open(&binding->expansion, derived->series, values->slots)) {
+        release_binding(binding);
+        return NULL;
+    }
+    if ((features & MODULE_SINGLE_RATES) &&
+        !rate_walks_bind(derived->rate_walks, self->parent ? values->slots : binding->slots,
+                         &binding->singles)) {
         release_binding(binding);
         return NULL;
     }
@@ -232,6 +244,7 @@ static kutta_status open_plain(const struct module *module, const struct values 
         .exact = features & MODULE_EXACT ? evaluate_exact : NULL,
         .sparse = {jacobian_pattern, evaluate_entries},
         .expansion = binding->expansion,
+        .singles = binding->singles,
         .projector = {binding->surface ? surface_project : NULL, binding->surface},
         .release = release_binding,
     };
@@ -321,6 +334,7 @@ static void destroy(struct module *module)
         kernel_free(derived->kernels[part]);
     jacobian_free(&derived->jacobian);
     series_free(derived->series);
+    rate_walks_free(derived->rate_walks);
     canonical_free(derived->canonical);
     switched_free(derived->switched);
     pthread_mutex_destroy(&derived->lock);

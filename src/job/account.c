@@ -113,3 +113,18 @@ kutta_status account_finish(const struct account *account, const struct problem 
     const kutta_status status = report_finish(report, err);
     return status == KUTTA_OK ? print_account(account, err) : status;
 }
+
+kutta_status account_present(struct account *account, struct problem *problem, const char *subject,
+                             account_writer *write, const void *context, struct notes *notes,
+                             kutta_error *err)
+{
+    struct report *report = NULL;
+    kutta_status status = account_open(account, problem, subject, notes, &report, err);
+    if (status == KUTTA_OK) {
+        write(report, problem, account, context);
+        status = account_finish(account, problem, report, err);
+    }
+    report_free(report);
+    table_free(&account->summary);
+    return status;
+}

@@ -28,4 +28,13 @@ void account_add_settings(struct report *report, struct problem *problem);
 kutta_status account_finish(const struct account *account, const struct problem *problem,
                             struct report *report, kutta_error *err);
 
+/* Adds the rest of the report, after the findings. */
+typedef void account_writer(struct report *report, struct problem *problem,
+                            const struct account *account, const void *context);
+
+/* Opens, writes and finishes the report, and releases the summary. */
+kutta_status account_present(struct account *account, struct problem *problem, const char *subject,
+                             account_writer *write, const void *context, struct notes *notes,
+                             kutta_error *err);
+
 #endif

@@ -53,10 +53,10 @@ static void add_closed_form(struct report *report, struct arena *arena,
                 report, arena_printf(arena, "%s = %s", module->states[i].name, formulas[i].text));
 }
 
-static kutta_status write_report(struct report *report, struct problem *problem,
-                                 const struct comparison *comparison, const struct account *account,
-                                 kutta_error *err)
+static void write_report(struct report *report, struct problem *problem,
+                         const struct account *account, const void *context)
 {
+    const struct comparison *comparison = context;
     struct arena *arena = &problem->arena;
     report_heading(report, "The motion");
     add_closed_form(report, arena, comparison);
@@ -77,7 +77,6 @@ static kutta_status write_report(struct report *report, struct problem *problem,
     report_setting(report, "Rows",
                    arena_printf(arena, "%zu, %s spaced", comparison->times.count,
                                 comparison->has_log_time ? "logarithmically" : "evenly"));
-    return account_finish(account, problem, report, err);
 }
 
 static kutta_status present(struct problem *problem, const struct comparison *comparison,
@@ -90,14 +89,8 @@ static kutta_status present(struct problem *problem, const struct comparison *co
     if (arena->failed)
         return fail_memory(err);
     compare_summary(comparison, &account.summary);
-    struct report *report = NULL;
-    kutta_status status =
-        account_open(&account, problem, "Forms and methods compared", notes, &report, err);
-    if (status == KUTTA_OK)
-        status = write_report(report, problem, comparison, &account, err);
-    report_free(report);
-    table_free(&account.summary);
-    return status;
+    return account_present(&account, problem, "Forms and methods compared", write_report,
+                           comparison, notes, err);
 }
 
 static kutta_status run_compare(const struct request *request, struct notes *notes,

@@ -256,7 +256,7 @@ static const char *describe_stepping(struct arena *arena, const struct compariso
         if (run->stepping == STEPPING_FIXED)
             fixed = arena_printf(arena, "The fixed step is %s.",
                                  compare_amount(arena, run->step, 0, comparison->module->time));
-        else
+        else if (!run->method || method_takes_time_steps(run->method))
             adaptive = arena_printf(arena, "Adaptive steps keep to rtol %s and atol %s.",
                                     rounded(arena, run->rtol, 0), rounded(arena, run->atol, 0));
     }

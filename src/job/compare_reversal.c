@@ -60,13 +60,14 @@ void compare_add_reversal(struct report *report, struct arena *arena,
     if (!reversal->trips)
         return;
     struct table table = {0};
-    for (size_t i = 0; i < COUNT_OF(columns); i++)
-        table_add_column(&table, columns[i]);
+    add_columns(&table, columns, COUNT_OF(columns));
     for (size_t i = 0; i < comparison->method_count; i++) {
         const struct round_trip *trip = &reversal->trips[i];
         const double numbers[COUNT_OF(columns)] = {0, reversal->step, trip->turn_error,
                                                    trip->return_error};
-        add_method_row(&table, trip->method->name, numbers, results[trip->homecoming]);
+        add_method_row(&table, trip->method->name, numbers,
+                       method_takes_time_steps(trip->method) ? results[trip->homecoming]
+                                                             : "has no fixed step");
     }
     report_table(report, "reversal", &table, 2,
                  "The largest error of any state after fixed steps forward, and after as many "

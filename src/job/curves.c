@@ -307,6 +307,8 @@ void track_close(struct track *track, struct curves *curves)
         record_failure(track, curves);
     }
     tell_of_stiffness(curves, &report);
+    if (track->motion.run && track->curve < curves->methods.count)
+        run_tell(track->motion.run, curves->notes);
     warn_of_early_stop(track, curves, &report);
     const char *warning = solve_step_warning(report.method, report.step);
     if (warning)

@@ -64,6 +64,12 @@ const char *gauging_reference(struct arena *arena, const struct gauge *gauge)
                         compare_amount(arena, reference->accuracy, 1, (struct quantity){0}));
 }
 
+void add_columns(struct table *table, const struct quantity columns[], size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        table_add_column(table, columns[i]);
+}
+
 void add_method_row(struct table *table, const char *method, const double numbers[],
                     const char *status)
 {

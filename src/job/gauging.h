@@ -21,6 +21,8 @@ const char *gauging_reference(struct arena *arena, const struct gauge *gauge);
 /* Two significant digits. */
 const char *roughly(struct arena *arena, double value);
 
+void add_columns(struct table *table, const struct quantity columns[], size_t count);
+
 /* Adds a row whose first and last cells are texts. `numbers` has a value for every column, and NAN
  * leaves its cell empty. */
 void add_method_row(struct table *table, const char *method, const double numbers[],

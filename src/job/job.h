@@ -51,6 +51,8 @@ struct request {
     struct words set, vary, about, path; /* each is NAME=... */
     const char *to, *after, *every, *at;
     const char *methods, *step, *rtol, *atol, *max_steps;
+    const char *coarse, *fine, *coarse_step;
+    int slices;
     bool no_check;
     struct words measures;
     int samples;

@@ -141,9 +141,10 @@ static void add_description(struct text *out, const struct method *method)
         text_printf(out, "Embedded:  order %d\n",
                     written_order(method->tableau, method->tableau->embedded));
     text_printf(out, "Steps:     %s\n",
-                method->has_error_estimate ? "adaptive, by its own error estimate"
-                : method->needs_fixed_step ? "fixed (--step)"
-                                           : "fixed (--step), or by step doubling (--rtol)");
+                !method_takes_time_steps(method) ? "none in time; --atol and --rtol set the quantum"
+                : method->has_error_estimate     ? "adaptive, by its own error estimate"
+                : method->needs_fixed_step       ? "fixed (--step)"
+                                                 : "fixed (--step), or by step doubling (--rtol)");
     text_printf(out, "Stiff:     %s\n", method->suits_stiff ? "suitable" : "not suitable");
     text_printf(out, "Jacobian:  %s\n", method->needs & MODULE_JACOBIAN ? "used" : "not used");
     if (method->multistep)

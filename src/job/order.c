@@ -29,12 +29,6 @@ static const char *status_of(const struct order_result *result)
     return convergence->global.order > result->method->order ? "higher" : "lower";
 }
 
-static void add_columns(struct table *table, const struct quantity columns[], size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        table_add_column(table, columns[i]);
-}
-
 static void summarize(struct table *summary, const struct order_result results[], size_t count)
 {
     static const struct quantity columns[] = {
@@ -129,6 +123,26 @@ static const char *describe(struct arena *arena, const struct gauge *gauge,
                         found->has_reached_floor ? "" : " (extrapolated)");
 }
 
+struct trials {
+    const struct gauge *gauge;
+    const struct order_result *results;
+    size_t count;
+};
+
+static void write_report(struct report *report, struct problem *problem,
+                         const struct account *account, const void *context)
+{
+    const struct trials *trials = context;
+    report_heading(report, "The order");
+    report_paragraph(report, account->remarks.count ? account->remarks.items[0] : "");
+    report_table(report, "summary", &account->summary, TABLE_DIGITS,
+                 "The stated order, the slopes of the global and the local error, the steps "
+                 "between which the first was fitted, and the step with the least error.");
+    order_draw(report, &problem->arena, trials->gauge, trials->results, trials->count);
+    add_data(report, trials->results, trials->count);
+    account_add_settings(report, problem);
+}
+
 static kutta_status present(struct problem *problem, const struct gauge *gauge,
                             const struct order_result results[], size_t count, struct notes *notes,
                             kutta_error *err)
@@ -147,23 +161,9 @@ static kutta_status present(struct problem *problem, const struct gauge *gauge,
                          : ""));
     summarize(&account.summary, results, count);
 
-    struct report *report = NULL;
-    kutta_status status =
-        account_open(&account, problem, "Error against step", notes, &report, err);
-    if (status == KUTTA_OK) {
-        report_heading(report, "The order");
-        report_paragraph(report, account.remarks.count ? account.remarks.items[0] : "");
-        report_table(report, "summary", &account.summary, TABLE_DIGITS,
-                     "The stated order, the slopes of the global and the local error, the steps "
-                     "between which the first was fitted, and the step with the least error.");
-        order_draw(report, arena, gauge, results, count);
-        add_data(report, results, count);
-        account_add_settings(report, problem);
-        status = account_finish(&account, problem, report, err);
-    }
-    report_free(report);
-    table_free(&account.summary);
-    return status;
+    const struct trials trials = {gauge, results, count};
+    return account_present(&account, problem, "Error against step", write_report, &trials, notes,
+                           err);
 }
 
 static kutta_status measure(struct problem *problem, struct gauge *gauge, struct notes *notes,

@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 #include "job/gauging.h"
+#include "solve/parareal.h"
 
 #define SMOOTH_METHODS "rk4,dopri5,dop853,rk8pd,bulirsch-stoer,msadams"
 #define STIFF_METHODS "rodas5p,radau5,bsimp,msbdf"
@@ -41,8 +42,7 @@ static void open_table(struct table *table)
         {.name = "time_ms", .label = "Time (ms)"},
         {.name = "status", .label = "Status"},
     };
-    for (size_t i = 0; i < COUNT_OF(columns); i++)
-        table_add_column(table, columns[i]);
+    add_columns(table, columns, COUNT_OF(columns));
 }
 
 static void add_effort(struct table *table, const struct precision_result *result,
@@ -169,6 +169,19 @@ static void add_option(struct arena *arena, struct words *words, const char *opt
     words_add(arena, words, arena_copy(arena, value));
 }
 
+static void add_parareal_options(struct arena *arena, struct words *words,
+                                 const struct request *request)
+{
+    if (request->fine)
+        add_option(arena, words, "--fine", request->fine);
+    if (request->coarse)
+        add_option(arena, words, "--coarse", request->coarse);
+    if (request->coarse_step)
+        add_option(arena, words, "--coarse-step", request->coarse_step);
+    if (request->slices)
+        add_option(arena, words, "--slices", number_text(request->slices).chars);
+}
+
 /* The parser quotes it for a shell. */
 static kutta_status spell_command(const struct contest *contest, struct winner winner,
                                   const char **line, kutta_error *err)
@@ -188,6 +201,8 @@ static kutta_status spell_command(const struct contest *contest, struct winner w
     add_option(arena, &words, "--method",
                winner.method < typed.count ? typed.items[winner.method]
                                            : name_of(&contest->results[winner.method]));
+    if (method_is_parareal(options->method))
+        add_parareal_options(arena, &words, request);
     if (isnan(options->step)) {
         add_option(arena, &words, "--rtol", number_text(options->rtol).chars);
         add_option(arena, &words, "--atol", number_text(options->atol).chars);
@@ -221,6 +236,24 @@ static kutta_status recommend(const struct contest *contest, struct account *acc
     return winner.effort ? spell_command(contest, winner, &account->advice, err) : KUTTA_OK;
 }
 
+static void write_report(struct report *report, struct problem *problem,
+                         const struct account *account, const void *context)
+{
+    const struct contest *contest = context;
+    report_heading(report, "Work and precision");
+    draw(report, contest, true);
+    draw(report, contest, false);
+    report_paragraph(report, account->remarks.items[0]);
+    report_table(report, "summary", &account->summary, TABLE_DIGITS,
+                 "The methods at about the same accuracy.");
+    report_heading(report, "Recommendation");
+    report_paragraph(report, account->remarks.items[account->remarks.count - 1]);
+    if (account->advice)
+        report_command(report, account->advice);
+    add_data(report, contest);
+    account_add_settings(report, problem);
+}
+
 static kutta_status present(const struct contest *contest, struct notes *notes, kutta_error *err)
 {
     struct problem *problem = contest->problem;
@@ -235,38 +268,23 @@ static kutta_status present(const struct contest *contest, struct notes *notes, 
         contest->gauge->times.count, gauging_reference(arena, contest->gauge),
         roughly(arena, USUAL_TARGET));
     words_add(arena, &account.remarks, yardstick);
-    summarize(&account.summary, contest);
 
-    struct report *report = NULL;
-    kutta_status status = recommend(contest, &account, err);
-    if (status == KUTTA_OK)
-        status = account_open(&account, problem, "Error against work", notes, &report, err);
-    if (status == KUTTA_OK) {
-        report_heading(report, "Work and precision");
-        draw(report, contest, true);
-        draw(report, contest, false);
-        report_paragraph(report, yardstick);
-        report_table(report, "summary", &account.summary, TABLE_DIGITS,
-                     "The methods at about the same accuracy.");
-        report_heading(report, "Recommendation");
-        report_paragraph(report, account.remarks.items[account.remarks.count - 1]);
-        if (account.advice)
-            report_command(report, account.advice);
-        add_data(report, contest);
-        account_add_settings(report, problem);
-        status = account_finish(&account, problem, report, err);
-    }
-    report_free(report);
-    table_free(&account.summary);
-    return status;
+    const kutta_status status = recommend(contest, &account, err);
+    if (status != KUTTA_OK || arena->failed)
+        return status != KUTTA_OK ? status : fail_memory(err);
+    summarize(&account.summary, contest);
+    return account_present(&account, problem, "Error against work", write_report, contest, notes,
+                           err);
 }
 
 static kutta_status measure(struct problem *problem, struct gauge *gauge, struct notes *notes,
                             kutta_error *err)
 {
     struct methods methods;
+    const char *smooth =
+        module_lacks(problem->module, MODULE_SERIES) ? SMOOTH_METHODS : SMOOTH_METHODS ",taylor";
     kutta_status status = problem_methods(
-        problem, gauge->reference.survey.is_stiff ? STIFF_METHODS : SMOOTH_METHODS, &methods, err);
+        problem, gauge->reference.survey.is_stiff ? STIFF_METHODS : smooth, &methods, err);
     if (status == KUTTA_OK)
         status = precision_prepare(gauge, problem->request->to != NULL, notes, err);
     if (status != KUTTA_OK)
@@ -293,7 +311,8 @@ const struct command precision_command = {
     .argument = "MODEL",
     .summary = "Report on error against work, and recommend a method",
     .description =
-        "Solves the model by each method (by default " SMOOTH_METHODS ", or for a stiff "
+        "Solves the model by each method (by default " SMOOTH_METHODS
+        " and, unless it is a C module, taylor; for a stiff "
         "model " STIFF_METHODS ") at tighter and tighter tolerances or steps, draws the time and "
         "the evaluations against the error achieved, and ends with the command that is quickest "
         "for six digits. The report goes to the folder of -o, by default "

@@ -2,6 +2,7 @@
 #include "job/problem.h"
 
 #include "job/own_method.h"
+#include "solve/parareal.h"
 
 #include <string.h>
 
@@ -9,7 +10,11 @@ kutta_status problem_add_tableaux(struct problem *problem, struct notes *notes, 
 {
     struct arena *arena = &problem->arena;
     struct module *module = problem->module;
-    const struct words names = words_split(arena, problem->request->methods, ',');
+    struct words names = words_split(arena, problem->request->methods, ',');
+    if (problem->request->coarse)
+        words_add(arena, &names, problem->request->coarse);
+    if (problem->request->fine)
+        words_add(arena, &names, problem->request->fine);
     struct words inputs = {0};
     for (size_t i = 0; i < module->input_count; i++)
         words_add(arena, &inputs, module->inputs[i]);
@@ -34,6 +39,46 @@ static bool is_same_method(const struct method *a, const struct method *b)
     return a == b || (a && b && strcmp(a->name, b->name) == 0);
 }
 
+static kutta_status read_coarse_step(const struct problem *problem, double *step, kutta_error *err)
+{
+    const char *text = problem->request->coarse_step;
+    const kutta_status status =
+        scope_number(problem_scope(problem, "--coarse-step"), text, step, err);
+    const double span = fabs(values_to(&problem->values) - values_from(&problem->values));
+    if (status == KUTTA_OK && (!(*step > 0) || span / *step > 1e9))
+        return fail_input(err, "--coarse-step must be positive and give at most 1e9 steps, not %s",
+                          text);
+    return status;
+}
+
+/* Gives parareal, if it is among the methods, the options that are its own. */
+static kutta_status plan_parareal(struct problem *problem, struct methods *methods,
+                                  kutta_error *err)
+{
+    const struct request *request = problem->request;
+    size_t i = 0;
+    while (i < methods->count && !method_is_parareal(methods->items[i]))
+        i++;
+    if (i == methods->count)
+        return request->coarse || request->fine || request->coarse_step || request->slices
+                   ? fail_input(err, "--coarse, --coarse-step, --fine and --slices are for "
+                                     "parareal\nAdd --method parareal.")
+                   : KUTTA_OK;
+    /* The other commands time their runs, or share the cores among them. */
+    struct parareal_plan plan = {
+        .slice_count = request->slices ? (size_t)request->slices : PARAREAL_SLICES,
+        .thread_count = request->command == &run_command ? (size_t)request->threads : 1};
+    kutta_status status = KUTTA_OK;
+    if (request->coarse)
+        status = method_find(&problem->arena, request->coarse, &plan.coarse, err);
+    if (status == KUTTA_OK && request->fine)
+        status = method_find(&problem->arena, request->fine, &plan.fine, err);
+    if (status == KUTTA_OK && request->coarse_step && problem->module)
+        status = read_coarse_step(problem, &plan.coarse_step, err);
+    return status == KUTTA_OK ? parareal_make(&problem->arena, plan, &methods->items[i], err)
+                              : status;
+}
+
 kutta_status problem_methods(struct problem *problem, const char *defaults, struct methods *out,
                              kutta_error *err)
 {
@@ -54,7 +99,7 @@ kutta_status problem_methods(struct problem *problem, const char *defaults, stru
             if (is_same_method(out->items[j], out->items[i]))
                 return fail_input(err, "--methods: %s is listed twice", names.items[i]);
     }
-    return KUTTA_OK;
+    return plan_parareal(problem, out, err);
 }
 
 static kutta_status read_times(const struct problem *problem, struct arena *arena,

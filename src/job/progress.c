@@ -1,5 +1,6 @@
 #include "job/progress.h"
 
+#include "base/process.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -8,19 +9,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { BAR_CELLS = 24, USUAL_COLUMNS = 80 };
 
 static const double redraw_seconds = 0.1;
-
-double progress_clock(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 struct progress progress_start(uint64_t first, uint64_t total)
 {
@@ -28,7 +21,7 @@ struct progress progress_start(uint64_t first, uint64_t total)
     const bool is_dumb = terminal && strcmp(terminal, "dumb") == 0;
     return (struct progress){.first = first,
                              .total = total,
-                             .started = progress_clock(),
+                             .started = process_clock_seconds(),
                              .drawn = -INFINITY,
                              .has_terminal = isatty(STDERR_FILENO) && !is_dumb};
 }
@@ -62,7 +55,7 @@ void progress_draw(struct progress *progress, uint64_t done, const char *caption
 
 void progress_show(struct progress *progress, uint64_t done)
 {
-    const double now = progress_clock();
+    const double now = process_clock_seconds();
     if (!progress->has_terminal || now - progress->drawn < redraw_seconds)
         return;
     struct text caption = {0};

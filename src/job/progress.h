@@ -19,7 +19,4 @@ void progress_draw(struct progress *progress, uint64_t done, const char *caption
 void progress_show(struct progress *progress, uint64_t done);
 void progress_erase(struct progress *progress);
 
-/* Seconds on a clock that never goes back. */
-double progress_clock(void);
-
 #endif

@@ -50,6 +50,9 @@ static kutta_status open_verdicts(struct problem *problem, struct verdicts *verd
                                    "Name them, as in --methods rk4,bdf2.");
         struct verdict *verdict = &verdicts->items[verdicts->count++];
         verdict->method = methods.items[i];
+        if (!method_takes_time_steps(verdict->method) || verdict->method->delegates)
+            return fail_input(err, "%s has no step in time of its own, so it has no region",
+                              verdict->method->name);
         status = amplifier_new(verdict->method, &verdict->amplifier, err);
     }
     return status;

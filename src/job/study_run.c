@@ -54,7 +54,7 @@ static void draw_progress(const struct runner *runner)
     const struct study *study = runner->study;
     const size_t finished =
         study->job_count - study_count(study, JOB_WAITING) - study_count(study, JOB_RUNNING);
-    const long seconds = (long)(progress_clock() - runner->progress->started);
+    const long seconds = (long)(process_clock_seconds() - runner->progress->started);
     struct text caption = {0};
     text_printf(&caption, "%zu/%zu  %ld:%02ld ", finished, study->job_count, seconds / 60,
                 seconds % 60);

@@ -5,6 +5,8 @@
 #include "job/sweep.h"
 #include "report/json.h"
 
+#include "base/process.h"
+
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -82,14 +84,14 @@ static kutta_status keep_up(void *context, kutta_error *err)
     progress_show(&output->progress, done);
     if (output->outlet != OUTLET_CHECKPOINT || done == output->saved)
         return KUTTA_OK;
-    const double before = progress_clock();
+    const double before = process_clock_seconds();
     if (before < output->save_at)
         return KUTTA_OK;
     const kutta_status status = checkpoint_save(&output->checkpoint, err);
     if (status == KUTTA_OK)
         output->saved = done;
     /* On a slow disk, saving takes at most a twentieth of the time. */
-    output->save_at = before + fmax(save_seconds, 20 * (progress_clock() - before));
+    output->save_at = before + fmax(save_seconds, 20 * (process_clock_seconds() - before));
     return status;
 }
 
@@ -159,7 +161,7 @@ static kutta_status take_members(struct output *output, block_runner *runner, ku
     if (can_resume)
         catch_interruptions(before);
     output->saved = order.first;
-    output->save_at = progress_clock() + save_seconds;
+    output->save_at = process_clock_seconds() + save_seconds;
     output->progress = progress_start(order.first, order.end);
     const kutta_status status = runner(order, &maker, &taker, err);
     progress_erase(&output->progress);

@@ -271,10 +271,22 @@ static void add_words(struct text *out, struct words words)
 
 static void describe_options(struct text *out, const struct request *request)
 {
-    const char *const texts[] = {request->to,        request->after, request->methods,
-                                 request->step,      request->rtol,  request->atol,
-                                 request->max_steps, request->seed,  request->columns,
-                                 request->degrees,   request->wrap};
+    const struct number_text slices = number_text(request->slices);
+    const char *const texts[] = {request->to,
+                                 request->after,
+                                 request->methods,
+                                 request->coarse,
+                                 request->fine,
+                                 request->coarse_step,
+                                 request->slices ? slices.chars : NULL,
+                                 request->step,
+                                 request->rtol,
+                                 request->atol,
+                                 request->max_steps,
+                                 request->seed,
+                                 request->columns,
+                                 request->degrees,
+                                 request->wrap};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         add_word(out, texts[i]);
     add_words(out, request->set);

@@ -58,6 +58,16 @@ enum step_result stepper_fault(const struct stepper *stepper, enum step_result o
     return stepper->fault_code == GSL_SUCCESS ? STEP_NOT_FINITE : STEP_REFUSED;
 }
 
+void stepper_take_fault(struct stepper *whole, const struct stepper *part)
+{
+    whole->has_fault = part->has_fault;
+    if (!part->has_fault)
+        return;
+    whole->fault_code = part->fault_code;
+    whole->fault_t = part->fault_t;
+    memcpy(whole->fault_y, part->fault_y, whole->size * sizeof *part->fault_y);
+}
+
 static enum step_result record_fault(struct stepper *stepper, int code, double t, const double y[])
 {
     stepper->has_fault = true;
@@ -202,8 +212,9 @@ static enum step_result build_step(struct stepper *stepper, double limit, double
     if (stepper->h == 0)
         stepper->h = first_step(stepper, span);
     stepper->h = copysign(stepper->h, span);
-    return method->has_error_estimate ? method->ops->adapt(stepper, limit, t_next)
-                                      : doubling_adapt(stepper, limit, t_next);
+    return method->has_error_estimate || method->delegates
+               ? method->ops->adapt(stepper, limit, t_next)
+               : doubling_adapt(stepper, limit, t_next);
 }
 
 static enum step_result checked(const struct stepper *stepper, enum step_result result,

@@ -17,6 +17,9 @@ struct method {
     bool needs_fixed_step;   /* its formulas, or what it conserves, rest on equal steps */
     bool suits_stiff;
     bool keeps_first_jacobian;     /* so it suits only the stiffness that shows at the start */
+    bool delegates;                /* to another method, so it has `adapt` whatever that one has */
+    bool refuses_events;           /* and switches */
+    double default_quantum;        /* if it quantizes the states in place of the time; else 0 */
     unsigned needs;                /* a set of enum module_feature */
     const struct tableau *tableau; /* may be NULL */
 
@@ -29,6 +32,7 @@ struct method {
 
 struct work {
     uint64_t steps, rejections, evaluations, jacobians;
+    uint64_t updates, single_rates; /* of a method that quantizes the states */
 };
 
 enum step_result {
@@ -40,11 +44,20 @@ enum step_result {
     STEP_UNDERFLOW    /* no step that still moves the time meets the tolerance */
 };
 
+/* The whole run, for a method that looks beyond one step. Zeroed for a stepper outside a run. */
+struct course {
+    const struct module *module;
+    const struct values *values;
+    double from, to;
+    double step, max_steps; /* NAN if not given */
+};
+
 struct stepper_setup {
     const struct method *method;
     const struct evaluator *evaluator; /* opened with the method's needs; outlives the stepper */
     double rtol, atol;                 /* under a fixed step, for implicit equations only */
     bool is_adaptive;
+    struct course course;
 };
 
 /* A caller may read these members, and set `h`; under auto, the tolerances too. */
@@ -81,7 +94,15 @@ struct stepper_ops {
     enum step_result (*state_at)(struct stepper *, double t, double out[]);
     /* Optional: forgets whatever earlier steps left behind. */
     void (*restart)(struct stepper *);
+    /* Optional: adds what a user should know of the work so far. */
+    void (*tell)(const struct stepper *, struct notes *);
 };
+
+/* Otherwise it has no `step`. */
+static inline bool method_takes_time_steps(const struct method *method)
+{
+    return method->default_quantum == 0;
+}
 
 static inline bool method_follows_stiffness(const struct method *method)
 {
@@ -121,6 +142,9 @@ enum step_result stepper_sparse_jacobian(struct stepper *stepper, double t, cons
 
 /* What the recorded fault amounts to, or `otherwise` if there is none. */
 enum step_result stepper_fault(const struct stepper *stepper, enum step_result otherwise);
+
+/* For a method that holds other steppers: makes the fault of one, or its lack, its own. */
+void stepper_take_fault(struct stepper *whole, const struct stepper *part);
 
 /* Where the next adaptive step should end: about `h` ahead, at a new time, and not past `limit`. */
 double stepper_aim(const struct stepper *stepper, double limit);

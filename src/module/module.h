@@ -7,6 +7,7 @@
 #include "module/events.h"
 #include "module/expansion.h"
 #include "module/phase.h"
+#include "module/single_rates.h"
 #include "module/sparsity.h"
 #include "module/values.h"
 
@@ -21,6 +22,7 @@ enum module_feature {
     MODULE_INVARIANTS = 1 << 2,
     MODULE_EXACT = 1 << 3,
     MODULE_SERIES = 1 << 4,
+    MODULE_SINGLE_RATES = 1 << 9, /* never refused: the whole right-hand side may have to do */
     /* Never refused. If there are events or switches the evaluator gets `events`, whose own
      * evaluators then have what a method needs. */
     MODULE_EVENTS = 1 << 11,
@@ -53,7 +55,8 @@ struct evaluator {
     /* NAN for a state without an exact solution. Trust it only after module_has_exact(). */
     int (*exact)(double t, double y[], void *params);
     struct sparse_jacobian sparse;
-    struct expansion expansion; /* for MODULE_SERIES */
+    struct expansion expansion;  /* for MODULE_SERIES */
+    struct single_rates singles; /* for MODULE_SINGLE_RATES */
     struct phase_space phase;
     const struct event_system *events; /* for MODULE_EVENTS; else NULL */
     struct projector projector;

@@ -101,16 +101,6 @@ static void restart(struct stepper *stepper)
     stepper_restart(own->steppers[own->side], stepper->t, stepper->y);
 }
 
-static void pass_on_fault(struct stepper *whole, const struct stepper *part)
-{
-    whole->has_fault = part->has_fault;
-    if (!part->has_fault)
-        return;
-    whole->fault_code = part->fault_code;
-    whole->fault_t = part->fault_t;
-    memcpy(whole->fault_y, part->fault_y, whole->size * sizeof *part->fault_y);
-}
-
 static enum step_result step_part(struct stepper *whole, struct stepper *part, double h,
                                   double limit)
 {
@@ -196,12 +186,12 @@ static enum step_result adapt(struct stepper *stepper, double limit, double *t_n
         /* The explicit method needs neither a Jacobian nor regular matrices. */
         if (result != STEP_TAKEN &&
             (own->side == EXPLICIT || !try_other(stepper, stepper->h, 0, limit))) {
-            pass_on_fault(stepper, own->steppers[own->side]);
+            stepper_take_fault(stepper, own->steppers[own->side]);
             return result;
         }
     }
     const struct stepper *part = own->steppers[own->side];
-    pass_on_fault(stepper, part);
+    stepper_take_fault(stepper, part);
     memcpy(stepper->y_next, part->y, stepper->size * sizeof *part->y);
     stepper->h = part->h;
     *t_next = part->t;
@@ -213,7 +203,7 @@ static enum step_result state_at(struct stepper *stepper, double t, double out[]
     const struct workspace *own = stepper->own;
     const enum step_result result = stepper_state_at(own->steppers[own->side], t, out);
     if (result != STEP_TAKEN)
-        pass_on_fault(stepper, own->steppers[own->side]);
+        stepper_take_fault(stepper, own->steppers[own->side]);
     return result;
 }
 

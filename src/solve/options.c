@@ -29,6 +29,11 @@ static kutta_status settle_step(const struct solve_options *options, double from
     const double step = to < from ? fabs(options->step) : options->step;
     const struct number_text given = number_text(options->step);
     const struct number_text suggested = number_text(solve_suggest_step(from, to));
+    if (!method_takes_time_steps(settled->method))
+        return fail_input(err,
+                          "%s takes no steps in time, so --step does not apply\n"
+                          "Set its quantum instead, as with --atol 1e-3.",
+                          settled->method->name);
     if (!isnan(options->rtol) || !isnan(options->atol))
         return fail_input(
             err, "--step fixes the step, so %s would have no effect\nGive one or the other.",
@@ -48,6 +53,22 @@ static kutta_status settle_step(const struct solve_options *options, double from
     return KUTTA_OK;
 }
 
+/* --atol alone is the whole quantum. */
+static double default_rtol(const struct method *method, double atol)
+{
+    if (method_takes_time_steps(method))
+        return SOLVE_DEFAULT_RTOL;
+    return atol > 0 ? 0 : method->default_quantum;
+}
+
+/* A tiny quantum would hold up every state that passes 0. */
+static double default_atol(const struct method *method, double rtol)
+{
+    if (method_takes_time_steps(method))
+        return SOLVE_DEFAULT_ATOL;
+    return rtol > 0 ? rtol : method->default_quantum;
+}
+
 static kutta_status settle_tolerances(const struct solve_options *options, double from, double to,
                                       struct solve_report *settled, kutta_error *err)
 {
@@ -61,8 +82,8 @@ static kutta_status settle_tolerances(const struct solve_options *options, doubl
                           "%s has no error estimate to choose its steps by\n"
                           "Give --step %s for a fixed step, or --rtol 1e-8 for step doubling.",
                           method->name, number_text(solve_suggest_step(from, to)).chars);
-    const double rtol = isnan(options->rtol) ? SOLVE_DEFAULT_RTOL : options->rtol;
-    const double atol = isnan(options->atol) ? SOLVE_DEFAULT_ATOL : options->atol;
+    const double rtol = isnan(options->rtol) ? default_rtol(method, options->atol) : options->rtol;
+    const double atol = isnan(options->atol) ? default_atol(method, rtol) : options->atol;
     if (!(rtol >= 0 && rtol < 1))
         return fail_input(err, "--rtol must lie between 0 and 1, not %s\nTry --rtol 1e-8.",
                           number_text(rtol).chars);
@@ -72,6 +93,9 @@ static kutta_status settle_tolerances(const struct solve_options *options, doubl
     if (!(atol >= 0 && isfinite(atol)))
         return fail_input(err, "--atol must be a number from 0 up, not %s\nTry --atol 1e-12.",
                           number_text(atol).chars);
+    if (atol == 0 && !method_takes_time_steps(method))
+        return fail_input(err, "with --atol 0, %s has no quantum at 0\nTry --atol 1e-6.",
+                          method->name);
     if (rtol == 0 && atol == 0)
         return fail_input(err, "--rtol and --atol cannot both be 0\nTry --rtol 1e-14.");
     settled->stepping = method->has_error_estimate ? STEPPING_ADAPTIVE : STEPPING_DOUBLING;

@@ -9,8 +9,10 @@
 #include "method/implicit.h"
 #include "method/multiderivative.h"
 #include "method/multistep.h"
+#include "method/quantized.h"
 #include "method/rosenbrock.h"
 #include "solve/automatic.h"
+#include "solve/parareal.h"
 
 #include <string.h>
 
@@ -25,6 +27,8 @@ static const struct method *const lists[] = {
     exponential_methods,
     multiderivative_methods,
     geometric_methods,
+    quantized_methods,
+    parareal_methods,
     methods_of_gsl,
     NULL,
 };

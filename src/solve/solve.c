@@ -52,6 +52,8 @@ static kutta_status start_stepper(struct run *run, const struct solve_options *o
         .rtol = is_fixed ? SOLVE_DEFAULT_RTOL : run->report.rtol,
         .atol = is_fixed ? SOLVE_DEFAULT_ATOL : fmax(run->report.atol, least_atol),
         .is_adaptive = !is_fixed,
+        .course = {run->module, &run->values, schedule->from, schedule->to, run->report.step,
+                   options->max_steps},
     };
     if ((setup.method->needs & MODULE_JACOBIAN) && !shifted_fits(setup.evaluator))
         return fail_input(
@@ -94,6 +96,11 @@ static kutta_status check_needs(const struct method *method, const struct module
 static kutta_status check_projection(const struct run *run, kutta_error *err)
 {
     const struct method *method = run->report.method;
+    if (run->evaluator.projector.apply && !method_takes_time_steps(method))
+        return fail_input(err,
+                          "%s moves one state at a time, so it cannot keep to constraints\n"
+                          "Leave --method out, or choose another.",
+                          method->name);
     if (!run->evaluator.projector.apply || run->report.stepping != STEPPING_FIXED ||
         !method->is_multistep || !method->has_error_estimate)
         return KUTTA_OK;
@@ -101,6 +108,17 @@ static kutta_status check_projection(const struct run *run, kutta_error *err)
                       "%s cannot keep to constraints at a fixed step\n"
                       "Leave --step out, or use a method such as ab4 or bdf4.",
                       method->name);
+}
+
+static kutta_status check_events(const struct run *run, kutta_error *err)
+{
+    if (!run->evaluator.events || !run->report.method->refuses_events)
+        return KUTTA_OK;
+    return fail_input(err, "%s cannot follow the %s of %s\nLeave --method out, or choose another.",
+                      run->report.method->name,
+                      run->module->event_count ? "events (`when`)"
+                                               : "switches (such as if, abs or min)",
+                      run->module->name);
 }
 
 static kutta_status prepare(struct run *run, const struct values *values,
@@ -125,6 +143,8 @@ static kutta_status prepare(struct run *run, const struct values *values,
                              &run->evaluator, err);
     if (status == KUTTA_OK)
         status = check_projection(run, err);
+    if (status == KUTTA_OK)
+        status = check_events(run, err);
     if (status == KUTTA_OK && run->evaluator.events)
         status = events_open(module, run->evaluator.events, &run->schedule, values_start(values),
                              &run->report, &run->events, err);
@@ -184,6 +204,12 @@ struct solve_report run_report(const struct run *run)
     report.was_held_back = budget_went_on_stiffness(&run->budget);
     report.reached = reached(run);
     return report;
+}
+
+void run_tell(const struct run *run, struct notes *notes)
+{
+    if (run->stepper && run->stepper->setup.method->ops->tell)
+        run->stepper->setup.method->ops->tell(run->stepper, notes);
 }
 
 double run_end(const struct run *run)

@@ -81,6 +81,9 @@ kutta_status run_next(struct run *run, const double **row, kutta_error *err);
 
 struct solve_report run_report(const struct run *run);
 
+/* Adds what the method has to say of its work, if anything. */
+void run_tell(const struct run *run, struct notes *notes);
+
 /* The time at which the run is to end. */
 double run_end(const struct run *run);
 
