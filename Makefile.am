@@ -56,6 +56,7 @@ libcore_la_SOURCES += \
 	src/model/assemble.c \
 	src/model/assembly.h \
 	src/model/blocks.c src/model/blocks.h \
+	src/model/boundary.c src/model/boundary.h \
 	src/model/canonical.c src/model/canonical.h \
 	src/model/chain.c src/model/chain.h src/model/check.c src/model/check.h \
 	src/model/constraint.c src/model/constraint.h \
@@ -90,6 +91,7 @@ libcore_la_SOURCES += \
 # read
 libcore_la_SOURCES += \
 	src/read/butcher.c src/read/butcher.h \
+	src/read/boundary.c \
 	src/read/cells.c src/read/cells.h \
 	src/read/declare.c \
 	src/read/describe.c \
@@ -111,7 +113,11 @@ libcore_la_SOURCES += \
 # Sorted by name, as `kutta models` lists them.
 MODELS = \
 	$(srcdir)/models/arenstorf.model \
+	$(srcdir)/models/blasius.model \
 	$(srcdir)/models/bouncing_ball.model \
+	$(srcdir)/models/bratu.model \
+	$(srcdir)/models/cantilever.model \
+	$(srcdir)/models/two_point.model \
 	$(srcdir)/models/brusselator.model \
 	$(srcdir)/models/double_pendulum.model \
 	$(srcdir)/models/dry_friction.model \
@@ -227,7 +233,17 @@ libcore_la_SOURCES += \
 	src/solve/automatic.c src/solve/automatic.h \
 	src/solve/batch.c src/solve/batch.h \
 	src/solve/blocks.c src/solve/blocks.h \
+	src/solve/boundary.c src/solve/boundary.h \
 	src/solve/budget.c src/solve/budget.h \
+	src/solve/bvp.c src/solve/bvp.h \
+	src/solve/bvp_adapt.c \
+	src/solve/bvp_guess.c \
+	src/solve/bvp_matrix.c src/solve/bvp_matrix.h \
+	src/solve/bvp_mesh.c src/solve/bvp_mesh.h \
+	src/solve/bvp_schemes.c \
+	src/solve/bvp_search.c src/solve/bvp_search.h \
+	src/solve/bvp_shooting.c \
+	src/solve/bvp_verdict.c \
 	src/solve/diagnose.c src/solve/diagnose.h \
 	src/solve/driver.c src/solve/driver.h \
 	src/solve/events.c src/solve/events.h \
@@ -239,6 +255,7 @@ libcore_la_SOURCES += \
 	src/solve/options.c src/solve/options.h \
 	src/solve/parareal.c src/solve/parareal.h \
 	src/solve/periodic.c src/solve/periodic.h \
+	src/solve/piecewise.c src/solve/piecewise.h \
 	src/solve/pole.c src/solve/pole.h \
 	src/solve/reducer.c src/solve/reducer.h \
 	src/solve/registry.c src/solve/registry.h \
@@ -487,6 +504,7 @@ check_PROGRAMS += tests/robot_test tests/urdf_test
 check_PROGRAMS += tests/table_file_test
 
 # tests of eval
+check_PROGRAMS += tests/boundary_test
 check_PROGRAMS += tests/api_test tests/cache_test tests/engine_test tests/load_test
 tests_api_test_LDADD = libkutta.la $(GSL_LIBS)
 

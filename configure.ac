@@ -14,8 +14,8 @@ AM_PROG_AR
 # Only the shared library hides our internal names from the programs that link it.
 LT_INIT([disable-static])
 
-PKG_CHECK_MODULES([GSL], [gsl >= 2.5], [],
-    [AC_MSG_ERROR([GSL 2.5 or later is needed (Debian and Ubuntu: libgsl-dev)])])
+PKG_CHECK_MODULES([GSL], [gsl >= 2.6], [],
+    [AC_MSG_ERROR([GSL 2.6 or later is needed (Debian and Ubuntu: libgsl-dev)])])
 AC_DEFINE_UNQUOTED([KUTTA_GSL_CFLAGS], ["$GSL_CFLAGS"], [How C modules find the headers of GSL.])
 AC_DEFINE_UNQUOTED([KUTTA_GSL_LIBS], ["$GSL_LIBS"], [How C modules link GSL.])
 AC_SEARCH_LIBS([cos], [m])

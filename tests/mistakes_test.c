@@ -147,7 +147,7 @@ static void what_is_not_supported_is_refused_by_name(void)
         {"data f = \"a.csv\", \"f\"", "1:1", "data tables"},
         {"guess u = x", "1:1", "boundary value"},
         {"unknown k = 1", "1:1", "boundary value"},
-        {"u'' = u\nu(0) = 0, u(1) = 1", "2:13", "boundary value"},
+        {"u'' = u\nu(0) = 0, u(1) = 1, u(2) = 0", "2:23", "third point"},
     };
     check_mistakes(cases, COUNT_OF(cases));
 }

@@ -330,7 +330,7 @@ kutta_status compare(const struct module *module, const struct values *given,
     const struct times fine_times = comparison->times;
     if (status == KUTTA_OK && !isnan(options->every))
         status = space_times_evenly(comparison, values, options->every, err);
-    if (status == KUTTA_OK)
+    if (status == KUTTA_OK && !module->boundary)
         status = find_linear_forms(comparison, values, options->about, notes, err);
     if (status == KUTTA_OK)
         status = solve_references(comparison, notes, err);
@@ -350,7 +350,7 @@ kutta_status compare(const struct module *module, const struct values *given,
     if (status == KUTTA_OK && comparison_has_two_forms(comparison))
         status = parting_find(comparison->linearization, &linear->reference, &nonlinear->reference,
                               fine_times, &comparison->parting, err);
-    if (status == KUTTA_OK && !module->has_jumps)
+    if (status == KUTTA_OK && !module->has_jumps && !module->boundary)
         status = reversal_test(&nonlinear->reference, options->methods, options->method_count,
                                options->step, &comparison->arena, &comparison->reversal, err);
     if (status == KUTTA_OK) {

@@ -105,8 +105,11 @@ kutta_status gauge_calibrate(struct gauge *gauge, size_t intervals, bool follows
             return status;
         measure_sizes(gauge);
         const bool is_whole = reference->trusted_rows > intervals;
-        if (is_whole && reference->accuracy <= amplification * reference->rtol * gauge->size)
+        if (is_whole && (reference->module->boundary ||
+                         reference->accuracy <= amplification * reference->rtol * gauge->size))
             return KUTTA_OK;
+        if (reference->module->boundary) /* its span cannot be cut */
+            break;
         const size_t trusted = reference->trusted_rows > 0 ? reference->trusted_rows : 1;
         gauge_cut(gauge, 0.7 * fabs(list[is_whole ? intervals : trusted] - list[0]), CUT_SENSITIVE);
     }

@@ -3,6 +3,7 @@
 #include "analysis/march.h"
 #include "analysis/matrix.h"
 #include "base/number.h"
+#include "solve/boundary.h"
 #include "solve/registry.h"
 
 #include <string.h>
@@ -58,7 +59,8 @@ kutta_status order_prepare(struct gauge *gauge, bool keeps_span, double largest_
     if (largest_step <= 0)
         return fail_input(err, "--step must be a positive number, not %s",
                           number_text(largest_step).chars);
-    kutta_status status = keeps_span ? KUTTA_OK : cut_to_resolvable(gauge, err);
+    kutta_status status =
+        keeps_span || gauge->reference.module->boundary ? KUTTA_OK : cut_to_resolvable(gauge, err);
     if (status == KUTTA_OK)
         status = gauge_calibrate(gauge, INTERVALS, false, AMPLIFICATION, notes, err);
     if (status != KUTTA_OK || isnan(largest_step))
@@ -120,7 +122,7 @@ static kutta_status solve_rung(void *context, struct rung *rung, kutta_error *er
     rung->error = reading.error;
     rung->evaluations = (double)reading.run.work.evaluations;
     rung->cost = work_cost(&reading.run, gauge->reference.module->state_count);
-    if (!options.method->is_multistep)
+    if (!options.method->is_multistep && !options.method->is_for_boundaries)
         rung->local_error = local_error(subject, rung->step);
     return KUTTA_OK;
 }
@@ -129,7 +131,10 @@ kutta_status order_measure(const struct gauge *gauge, const struct method *metho
                            size_t first_steps, struct order_result *out, kutta_error *err)
 {
     const struct reference *reference = &gauge->reference;
-    *out = (struct order_result){.method = method ? method : registry_automatic(true)};
+    *out =
+        (struct order_result){.method = method                        ? method
+                                        : reference->module->boundary ? boundary_methods
+                                                                      : registry_automatic(true)};
     struct subject subject = {.gauge = gauge, .result = out, .has_usual_ladder = !first_steps};
     const struct ladder ladder = {.length = span_length(&gauge->values),
                                   .size = gauge->size,
@@ -137,6 +142,8 @@ kutta_status order_measure(const struct gauge *gauge, const struct method *metho
                                   .first_steps = first_steps,
                                   .solve = solve_rung,
                                   .context = &subject};
+    if (reference->module->boundary)
+        return convergence_measure(&ladder, &out->convergence, err);
     kutta_status status = marcher_open(&subject.truth, reference->module, &gauge->values,
                                        reference->survey.cheapest.method, LOCAL_RTOL,
                                        LOCAL_RTOL * reference->survey.magnitude, err);

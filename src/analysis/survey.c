@@ -140,9 +140,27 @@ static kutta_status prefer_explicit(const struct module *module, const struct va
     return status;
 }
 
+/* With no solution there is nothing to survey, not even a first part. */
+static kutta_status survey_boundary(const struct module *module, const struct values *values,
+                                    struct survey *survey, kutta_error *err)
+{
+    struct solve_options options = solve_defaults();
+    options.times.kind = TIMES_STEPS;
+    options.columns = 0;
+    struct table steps = {0};
+    *survey = (struct survey){0};
+    const kutta_status status = solve_table(module, values, &options, &steps, &survey->run, err);
+    survey->cheapest = survey->run;
+    survey->magnitude = find_magnitude(&steps);
+    table_free(&steps);
+    return status;
+}
+
 kutta_status survey_motion(const struct module *module, const struct values *values,
                            double max_steps, struct survey *survey, kutta_error *err)
 {
+    if (module->boundary)
+        return survey_boundary(module, values, survey, err);
     const double budgets[] = {2e3, 2e4, fmax(2e5, max_steps)};
     const double from = values_from(values);
     struct scout plain = {0}, stiff = {0};

@@ -379,6 +379,7 @@ static struct module describe(struct model *model)
         .event_count = model->event_count,
         .has_jumps = model_has_jumps(model),
         .has_stops = model_has_stops(model),
+        .boundary = model->boundary,
         .input_count = model->input_count,
         .inputs = model->inputs,
         .model = model,

@@ -64,8 +64,10 @@ void account_add_settings(struct report *report, struct problem *problem)
     const struct values *values = &problem->values;
     report_setting(report, "Parameters",
                    list_values(arena, module->parameters, values->slots, module->parameter_count));
-    report_setting(report, "Start",
-                   list_values(arena, module->states, values_start(values), module->state_count));
+    if (!module->boundary)
+        report_setting(
+            report, "Start",
+            list_values(arena, module->states, values_start(values), module->state_count));
     if (!isnan(values_to(values)))
         report_setting(report, "Span",
                        arena_printf(arena, "%s to %s", number_text(values_from(values)).chars,

@@ -2,6 +2,7 @@
 #include "job/compare.h"
 
 #include "job/account.h"
+#include "solve/boundary.h"
 
 #define DEFAULT_METHODS "rk4,gsl-rk4,rkf45,rk8pd,bsimp"
 
@@ -12,7 +13,9 @@ static kutta_status read_options(struct problem *problem, struct compare_options
 {
     struct methods methods;
     struct solve_options given;
-    kutta_status status = problem_methods(problem, DEFAULT_METHODS, &methods, err);
+    kutta_status status = problem_methods(
+        problem, problem->module->boundary ? BOUNDARY_METHOD_NAMES : DEFAULT_METHODS, &methods,
+        err);
     if (status == KUTTA_OK)
         status = problem_solve_options(problem, &problem->arena, &given, err);
     if (status != KUTTA_OK)
@@ -58,7 +61,7 @@ static void write_report(struct report *report, struct problem *problem,
 {
     const struct comparison *comparison = context;
     struct arena *arena = &problem->arena;
-    report_heading(report, "The motion");
+    report_heading(report, problem->module->boundary ? "The solution" : "The motion");
     add_closed_form(report, arena, comparison);
     compare_draw_motions(report, arena, comparison);
 
@@ -70,7 +73,8 @@ static void write_report(struct report *report, struct problem *problem,
                      ? "Each method's largest error, and its work."
                      : "Each method's largest absolute error, and its work.");
     compare_draw_errors(report, arena, comparison);
-    compare_add_reversal(report, arena, comparison);
+    if (!problem->module->boundary)
+        compare_add_reversal(report, arena, comparison);
 
     compare_add_data(report, arena, comparison);
     account_add_settings(report, problem);
@@ -89,8 +93,9 @@ static kutta_status present(struct problem *problem, const struct comparison *co
     if (arena->failed)
         return fail_memory(err);
     compare_summary(comparison, &account.summary);
-    return account_present(&account, problem, "Forms and methods compared", write_report,
-                           comparison, notes, err);
+    const char *subject =
+        problem->module->boundary ? "Methods compared" : "Forms and methods compared";
+    return account_present(&account, problem, subject, write_report, comparison, notes, err);
 }
 
 static kutta_status run_compare(const struct request *request, struct notes *notes,
@@ -130,5 +135,6 @@ const struct command compare_command = {
                  {"kepler --methods rk4,rkf45 --step 0.01", "Two methods at one step."},
                  {"robertson", "Why stiff methods exist."}},
     .options = TAKES_MODEL | TAKES_END | TAKES_ABOUT | TAKES_SOLVER | TAKES_EVERY | TAKES_OUTPUT,
+    .takes_boundaries = true,
     .run = run_compare,
 };

@@ -223,14 +223,16 @@ struct words compare_findings(struct arena *arena, const struct comparison *comp
                                "An event stops the motion at %s, so it is compared up to %s.",
                                instant(arena, comparison, survey->reached),
                                last_instant(arena, comparison, comparison->times.count)));
-    find_on_forms(arena, comparison, &findings);
+    if (!comparison->module->boundary)
+        find_on_forms(arena, comparison, &findings);
     if (comparison_has_two_forms(comparison))
         find_on_reference(arena, comparison, &comparison->linear.reference, "linearized",
                           &findings);
     find_on_reference(arena, comparison, &comparison->nonlinear.reference,
                       comparison->is_linear ? "model's" : "nonlinear", &findings);
     find_on_methods(arena, comparison, &findings);
-    words_add(arena, &findings, compare_describe_reversal(arena, comparison));
+    if (!comparison->module->boundary)
+        words_add(arena, &findings, compare_describe_reversal(arena, comparison));
     return findings;
 }
 

@@ -4,6 +4,7 @@
 #include "job/array_map.h"
 #include "job/firings.h"
 #include "report/phrase.h"
+#include "solve/boundary.h"
 #include "solve/registry.h"
 
 #include <inttypes.h>
@@ -146,7 +147,11 @@ static kutta_status choose_methods(struct curves *curves, kutta_error *err)
         return fail_memory(err);
     for (size_t i = 0; i < curves->methods.count; i++) {
         const struct method *method = curves->methods.items[i];
-        const char *name = (method ? method : registry_automatic(request->step != NULL))->name;
+        const char *name =
+            (method                             ? method
+             : curves->problem.module->boundary ? boundary_methods
+                                                : registry_automatic(request->step != NULL))
+                ->name;
         for (size_t j = 0; j < i; j++)
             if (strcmp(curves->method_names[j], name) == 0)
                 return fail_input(err, "--methods: auto is %s here, so it is listed twice", name);

@@ -133,6 +133,7 @@ struct command {
     unsigned options; /* a set of enum option_set */
     unsigned formats; /* the FORMAT_BIT of each that --format may be */
     enum format default_format;
+    bool takes_boundaries; /* it works on boundary value problems too */
     bool draws_unasked; /* its request always has a figure, without a path if --plot gave none */
 
     /* Writes its result through destination.h. The program prints the notes and the error. */

@@ -4,6 +4,7 @@
 #include "job/destination.h"
 #include "job/own_method.h"
 #include "method/multistep.h"
+#include "solve/boundary.h"
 #include "solve/registry.h"
 
 #include <math.h>
@@ -33,6 +34,8 @@ static void add_list(struct text *out, const struct method *only, struct table_s
         table_add_column(&table, (struct quantity){.name = names[i]});
     for (size_t i = 0; i < (only ? 1 : registry_count()); i++)
         add_properties(&table, only ? only : registry_method(i));
+    for (const struct method *method = boundary_methods; !only && method->name; method++)
+        add_properties(&table, method);
     table_write(out, &table, style);
     out->failed |= table.arena.failed;
     table_free(&table);

@@ -3,6 +3,7 @@
 
 #include "job/compare.h"
 #include "job/gauging.h"
+#include "solve/boundary.h"
 
 #define SMOOTH_METHODS "euler,heun,rk4"
 #define STIFF_METHODS "backward-euler,trapezoid,radau5"
@@ -172,8 +173,11 @@ static kutta_status measure(struct problem *problem, struct gauge *gauge, struct
     struct methods methods;
     struct solve_options given;
     size_t first_steps;
-    kutta_status status = problem_methods(
-        problem, gauge->reference.survey.is_stiff ? STIFF_METHODS : SMOOTH_METHODS, &methods, err);
+    kutta_status status = problem_methods(problem,
+                                          problem->module->boundary          ? BOUNDARY_METHOD_NAMES
+                                          : gauge->reference.survey.is_stiff ? STIFF_METHODS
+                                                                             : SMOOTH_METHODS,
+                                          &methods, err);
     if (status == KUTTA_OK)
         status = problem_solve_options(problem, &problem->arena, &given, err);
     if (status == KUTTA_OK)
@@ -209,5 +213,6 @@ const struct command order_command = {
                  {"kepler --methods rk4,dopri5,ab4", "Three other methods."},
                  {"oscillator --method heun --step 0.1 --to 5", "Steps of 0.1, 0.05 and so on."}},
     .options = TAKES_MODEL | TAKES_END | TAKES_STEPS | TAKES_OUTPUT,
+    .takes_boundaries = true,
     .run = run_order,
 };

@@ -132,6 +132,23 @@ kutta_status problem_select(struct problem *problem, size_t point, kutta_error *
     return status == KUTTA_OK && problem->request->about.count ? read_about(problem, err) : status;
 }
 
+static kutta_status check_boundary(const struct problem *problem, kutta_error *err)
+{
+    const struct request *request = problem->request;
+    const struct command *command = request->command;
+    if (!problem->module->boundary || !command)
+        return KUTTA_OK;
+    if (!command->takes_boundaries)
+        return fail_input(err,
+                          "`kutta %s` needs initial values, and %s is a boundary value problem\n"
+                          "The commands for it are run, compare, order and sweep.",
+                          command->name, problem->module->name);
+    if (request->form == FORM_LINEAR || request->form == FORM_ANALYTIC || request->about.count)
+        return fail_input(err, "%s is a boundary value problem, which has no linearization",
+                          problem->module->name);
+    return KUTTA_OK;
+}
+
 kutta_status problem_load(struct problem *problem, const struct request *request,
                           struct notes *notes, kutta_error *err)
 {
@@ -140,6 +157,8 @@ kutta_status problem_load(struct problem *problem, const struct request *request
     kutta_status status = read_assignments(&problem->arena, "--set", request->set, &sets, err);
     if (status == KUTTA_OK)
         status = load_module(problem, sets, notes, err);
+    if (status == KUTTA_OK)
+        status = check_boundary(problem, err);
     if (status == KUTTA_OK)
         status = columns_add_derivatives(problem, err);
     if (status == KUTTA_OK && request->form == FORM_PATH)

@@ -2,6 +2,7 @@
 #include "job/problem.h"
 
 #include "job/own_method.h"
+#include "solve/boundary.h"
 #include "solve/parareal.h"
 
 #include <string.h>
@@ -91,8 +92,9 @@ kutta_status problem_methods(struct problem *problem, const char *defaults, stru
     for (size_t i = 0; i < names.count; i++) {
         if (!*names.items[i])
             return fail_input(err, "--methods: a name is missing in \"%s\"", given);
-        const kutta_status status =
-            method_find(&problem->arena, names.items[i], &out->items[i], err);
+        kutta_status status = method_find(&problem->arena, names.items[i], &out->items[i], err);
+        if (status == KUTTA_OK)
+            status = boundary_check_method(out->items[i], problem->module, err);
         if (status != KUTTA_OK)
             return status;
         for (size_t j = 0; j < i; j++)

@@ -136,6 +136,7 @@ const struct command run_command = {
                TAKES_FIGURES | TAKES_CHECK | TAKES_EVENTS,
     .formats = TABLE_FORMATS,
     .default_format = FORMAT_CSV,
+    .takes_boundaries = true,
     .run = run,
     .check = check,
 };

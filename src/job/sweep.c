@@ -42,6 +42,7 @@ const struct command sweep_command = {
                TAKES_FORMAT | TAKES_DIGITS | TAKES_ANGLES | TAKES_FIGURES | TAKES_CHECK,
     .formats = TABLE_FORMATS,
     .default_format = FORMAT_CSV,
+    .takes_boundaries = true,
     .run = run,
     .check = check,
 };

@@ -26,6 +26,8 @@ struct method {
     const struct multistep *multistep; /* may be NULL */
     size_t most_states;                /* if its full matrices set a limit; else 0 */
 
+    bool is_for_boundaries; /* it solves the whole span at once; see solve/boundary.h */
+
     const struct stepper_ops *ops;
     const void *data; /* whatever else `ops` needs to know */
 };

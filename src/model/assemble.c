@@ -257,6 +257,8 @@ kutta_status draft_assemble(struct draft *draft, kutta_error *err)
         status = assemble_slots(&assembly, err);
     if (status == KUTTA_OK)
         status = solve_rates(&assembly, err);
+    if (status == KUTTA_OK && draft->has_two_points)
+        status = assemble_boundary(&assembly, err);
     if (status == KUTTA_OK)
         status = convert_equilibrium(&assembly, err);
     if (status == KUTTA_OK)

@@ -10,6 +10,7 @@ struct assembly {
     struct model *model;
     size_t *orders;          /* for each unknown */
     size_t *unknown, *order; /* for each state */
+    size_t *first_states;    /* for each unknown */
 };
 
 /* What model/check.h needs, prepared so that it does not touch the graph. */
@@ -78,6 +79,10 @@ void warn_of_impulses(const struct assembly *assembly, const double *const probe
 
 /* events.c: puts the events in the model's symbols. */
 kutta_status assemble_events(const struct assembly *assembly, kutta_error *err);
+
+/* boundary.c: for conditions at two points. The first stands in for solving them for the start. */
+kutta_status assemble_free_starts(const struct assembly *assembly, kutta_error *err);
+kutta_status assemble_boundary(struct assembly *assembly, kutta_error *err);
 
 /* exact.c */
 kutta_status assemble_exact(const struct assembly *assembly, kutta_error *err);

@@ -98,6 +98,8 @@ static kutta_status check_constraints(const struct model *model, const struct va
 kutta_status model_check_start(const struct model *model, const struct values *values,
                                kutta_error *err)
 {
+    if (model->boundary) /* it has no start, and its ends may be singular */
+        return KUTTA_OK;
     const kutta_status constrained = check_constraints(model, values, err);
     if (constrained != KUTTA_OK)
         return constrained;

@@ -57,6 +57,11 @@ struct draft {
     /* right: what was differentiated in time, or by the coordinates, and so should not jump */
     struct entries derived_in_time, derived_in_space;
 
+    /* A boundary value problem, whose conditions also use the values at the end (GROUP_END). */
+    bool has_two_points;
+    size_t constant_count;  /* the last unknowns, declared by `unknown` */
+    struct entries guesses; /* left: an unknown or a derivative */
+
     /* Filled by model/lagrange.h; in a draft's symbols. */
     struct mechanics *mechanics;
     expr *gravity; /* for each coordinate */
@@ -64,6 +69,12 @@ struct draft {
     struct entries constraints;
     expr *constraint_slopes; /* from model/constraint.h: a row of coordinates for each */
 };
+
+static inline bool draft_is_constant(const struct draft *draft, size_t unknown)
+{
+    return unknown < draft->unknowns.count &&
+           unknown >= draft->unknowns.count - draft->constant_count;
+}
 
 /* A zeroed draft with an empty model. The caller frees draft->model. */
 kutta_status draft_open(struct draft *draft, struct notes *notes, kutta_error *err);

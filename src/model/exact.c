@@ -2,6 +2,7 @@
 #include "model/assembly.h"
 
 #include "expr/derive.h"
+#include "model/boundary.h"
 #include "model/check.h"
 
 #include <float.h>
@@ -164,6 +165,48 @@ static bool meets_conditions(const struct trial *trial)
     return true;
 }
 
+/* `room` is for the states at both ends, their errors, the residuals, their slopes and the walk. */
+static bool meets_both_ends(const struct trial *trial, double room[])
+{
+    const struct model *model = trial->model;
+    const size_t n = model->state_count;
+    double *ends = room, *errors = ends + 2 * n, *residuals = errors + 2 * n;
+    double *slopes = residuals + n;
+    for (size_t i = 0; i < 2 * n; i++)
+        ends[i] = NAN;
+    for (size_t end = 0; end < 2; end++) {
+        evaluate(trial, end ? values_to(trial->values) : values_from(trial->values));
+        bound_errors(trial);
+        for (size_t i = 0; i < model->checks->exact_count; i++) {
+            const size_t at = end * n + model->checks->exact_states[i];
+            ends[at] = trial->nodes[root(trial, i, VALUE)];
+            errors[at] = 1e-10 * fabs(ends[at]) + 1e3 * trial->errors[root(trial, i, VALUE)];
+        }
+    }
+    boundary_evaluate(model, trial->values->slots, ends, slopes + 2 * n * n, residuals, slopes);
+    for (size_t i = 0; i < n; i++) {
+        double slack = DBL_MIN;
+        for (size_t k = 0; k < 2 * n; k++)
+            slack += fmax(fabs(slopes[2 * n * i + k]) * errors[k], 0);
+        if (!(fabs(residuals[i]) <= slack)) {
+            notes_warn_at(trial->notes, model->boundary->places[i],
+                          "the exact solution is not used: it misses this condition by %.3g",
+                          fabs(residuals[i]));
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool meets_boundary(const struct trial *trial)
+{
+    const size_t n = trial->model->state_count;
+    double *room = calloc((5 + 2 * n) * n + trial->model->boundary->conditions.count, sizeof *room);
+    const bool holds = room && meets_both_ends(trial, room);
+    free(room);
+    return holds;
+}
+
 static bool meets_equations(const struct trial *trial, double t)
 {
     evaluate(trial, t);
@@ -217,7 +260,7 @@ static bool passes(const struct trial *trial)
     enum { STATES_CHECKED_FOR_JUMPS = 16, EARLY_SAMPLES = 12 };
     const double from = values_from(trial->values), to = values_to(trial->values);
     const double length = isnan(to) ? 1 : to - from;
-    bool holds = meets_conditions(trial);
+    bool holds = trial->model->boundary ? meets_boundary(trial) : meets_conditions(trial);
     /* Uneven times, lest they all fall on the zeros of a wrong term; and early ones, for
      * transients. */
     for (int i = 1; holds && i <= EARLY_SAMPLES; i++)

@@ -3,6 +3,7 @@
 #include "base/symbol.h"
 #include "expr/derive.h"
 #include "model/assembly.h"
+#include "model/boundary.h"
 #include "model/constraint.h"
 
 #include <stdlib.h>
@@ -19,6 +20,7 @@ void model_free(struct model *model)
     }
     if (model->constraints)
         walk_free(&model->constraints->walk);
+    boundary_free(model->boundary);
     graph_free(model->graph);
     arena_free(&model->arena);
     free(model);

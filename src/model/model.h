@@ -17,6 +17,7 @@ enum model_group {
     GROUP_UNKNOWN,
     GROUP_START,
     GROUP_ARGUMENT,
+    GROUP_END,
 };
 
 /* What stays fixed during a run. */
@@ -70,6 +71,7 @@ struct model {
     size_t coordinate_count;     /* of a Lagrangian or a Hamiltonian: the first states */
     bool is_hamiltonian;
     struct constraints *constraints; /* see model/constraint.h; NULL if there are none */
+    struct boundary *boundary;       /* see model/boundary.h; NULL for initial values */
 
     size_t event_count;
     struct model_event *events; /* in file order */

@@ -177,7 +177,8 @@ kutta_status assemble_slots(const struct assembly *assembly, kutta_error *err)
     model->formulas[from + 1] = draft->span.right;
     checks->slot_places[from] = checks->slot_places[from + 1] = draft->span.place;
     assembly_convert(assembly, model->formulas, count);
-    const kutta_status status = solve_conditions(assembly, err);
+    const kutta_status status = draft->has_two_points ? assemble_free_starts(assembly, err)
+                                                      : solve_conditions(assembly, err);
     return status == KUTTA_OK ? order_slots(assembly, count, err) : status;
 }
 

@@ -1,4 +1,5 @@
-/* The states of the first-order form: the unknowns, then their first derivatives, and so on. */
+/* The states of the first-order form: the unknowns, then their first derivatives, and so on. The
+ * constants of a boundary value problem come last. */
 #include "model/assembly.h"
 
 #include "base/symbol.h"
@@ -6,7 +7,7 @@
 
 size_t assembly_state(const struct assembly *assembly, size_t unknown, size_t order)
 {
-    size_t state = unknown;
+    size_t state = assembly->first_states[unknown];
     for (size_t i = 0; i < order && state != MODULE_NONE; i++)
         state = assembly->model->rate_state[state];
     return state;
@@ -103,13 +104,17 @@ static kutta_status lay_out(struct assembly *assembly, kutta_error *err)
     model->rate_state = ARENA_NEW(arena, size_t, model->state_count);
     assembly->unknown = ARENA_NEW(arena, size_t, model->state_count);
     assembly->order = ARENA_NEW(arena, size_t, model->state_count);
+    assembly->first_states = ARENA_NEW(arena, size_t, unknowns->count);
     if (arena->failed)
         return fail_memory(err);
 
     struct text name = {0};
-    for (size_t state = 0, next = unknowns->count; state < model->state_count; state++) {
-        if (state < unknowns->count)
-            assembly->unknown[state] = state;
+    const size_t varying = unknowns->count - assembly->draft->constant_count;
+    for (size_t i = 0; i < unknowns->count; i++) {
+        assembly->first_states[i] = i < varying ? i : model->state_count - (unknowns->count - i);
+        assembly->unknown[assembly->first_states[i]] = i;
+    }
+    for (size_t state = 0, next = varying; state < model->state_count; state++) {
         const size_t unknown = assembly->unknown[state], order = assembly->order[state];
         model->rate_state[state] = MODULE_NONE;
         if (order + 1 < assembly->orders[unknown]) {

@@ -104,6 +104,8 @@ struct module {
     size_t event_count;
     bool has_jumps; /* events change the state, so the equations alone do not give the motion */
     bool has_stops;
+    /* Of a problem with conditions at both ends, which has no initial values; else NULL. */
+    const struct boundary *boundary;
 
     /* The files it was made from, which no output may replace. */
     size_t input_count;

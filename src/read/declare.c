@@ -147,8 +147,10 @@ static void declare_unknown(struct reader *reader, const struct line *line,
     if (!name)
         return;
     if (name->kind != NAME_UNKNOWN ||
+        (kind == STATEMENT_UNKNOWN && !is_new && !name->is_constant) ||
         (kind != STATEMENT_EQUALS && (name->is_coordinate || name->is_momentum)))
         refuse_twice(reader, name, head->place);
+    name->is_constant |= kind == STATEMENT_UNKNOWN;
     name->is_coordinate |= kind == STATEMENT_COORD;
     name->is_momentum |= kind == STATEMENT_MOMENTUM;
 
@@ -227,6 +229,15 @@ static bool looks_like_function(const struct reader *reader, const struct statem
     return true;
 }
 
+/* In `0 = u(1)`, and in `c = u(1)` for an `unknown` c, the right side makes the condition. */
+static bool may_be_defined(const struct reader *reader, const struct syntax *left)
+{
+    if (left->kind != SYNTAX_NAME)
+        return false;
+    const struct name *name = scope_find(&reader->scope, left->name);
+    return !name || !name->is_constant;
+}
+
 static void classify(struct reader *reader, struct line *line)
 {
     const struct statement *statement = &line->statement;
@@ -237,7 +248,9 @@ static void classify(struct reader *reader, struct line *line)
                     "%s(...) = ... is neither a condition nor an equation\n"
                     "To define a function, start the line with `function`.",
                     statement->left->name);
-    line->is_condition = visit_point_values(reader, statement->left, true, NULL, NULL) > 0;
+    line->is_condition = visit_point_values(reader, statement->left, true, NULL, NULL) > 0 ||
+                         (!may_be_defined(reader, statement->left) &&
+                          visit_point_values(reader, statement->right, false, NULL, NULL) > 0);
 }
 
 static void repeat(struct reader *reader, struct line *line, const struct loop *loop,
@@ -277,6 +290,7 @@ static enum step step_of(const struct line *line)
     switch (line->statement.kind) {
     case STATEMENT_PARAM:
     case STATEMENT_FUNCTION: return PARAMETERS;
+    case STATEMENT_UNKNOWN:
     case STATEMENT_COORD:
     case STATEMENT_MOMENTUM: return COORDINATES;
     case STATEMENT_DISCRETE: return CONDITIONS;
@@ -334,6 +348,72 @@ static void declare_round(struct reader *reader, bool of_arrays)
         }
 }
 
+static void note_points(struct reader *reader, const struct syntax *node, bool is_whole_side,
+                        const struct binding *bindings)
+{
+    if (is_point_value(reader, node, is_whole_side))
+        note_point(reader, node, bindings);
+    else if (node->kind != SYNTAX_SUM)
+        for (const struct syntax *operand = node->operands; operand; operand = operand->next)
+            note_points(reader, operand, false, bindings);
+}
+
+static void find_ends(struct reader *reader, const struct line *line,
+                      const struct binding *bindings)
+{
+    if (!line->is_condition)
+        return;
+    note_points(reader, line->statement.left, true, bindings);
+    note_points(reader, line->statement.right, false, bindings);
+}
+
+static bool is_bound(const struct syntax *name, const struct binding *bindings)
+{
+    while (bindings && strcmp(bindings->name, name->name) != 0)
+        bindings = bindings->outer;
+    return bindings || strcmp(name->name, "pi") == 0;
+}
+
+static void declare_differentiated(struct reader *reader, const struct syntax *node, bool is_primed,
+                                   const struct line *line, const struct binding *bindings)
+{
+    if (node->kind == SYNTAX_SUM)
+        return;
+    is_primed |= node->primes > 0 && !(node->is_call && is_function(reader, node, false));
+    if (node->kind == SYNTAX_NAME && is_primed && !is_bound(node, bindings) &&
+        (!node->is_call || (is_at_time(reader, node) && !is_built_in_function(node->name))) &&
+        !look_up(reader, node, bindings))
+        declare_unknown(reader, line, node, bindings);
+    for (const struct syntax *operand = node->operands; operand; operand = operand->next)
+        declare_differentiated(reader, operand, is_primed, line, bindings);
+}
+
+/* With conditions at two points, an unknown need not have one of its own. Such come last. */
+static void declare_unconditioned(struct reader *reader, const struct line *line,
+                                  const struct binding *bindings)
+{
+    const size_t known = reader->scope.count;
+    if (line->is_condition) {
+        visit_point_values(reader, line->statement.right, false, line, bindings);
+        return;
+    }
+    declare_differentiated(reader, line->statement.left, false, line, bindings);
+    declare_differentiated(reader, line->statement.right, false, line, bindings);
+    for (size_t i = known; i < reader->scope.count; i++)
+        reader->scope.names[i]->first_statement = reader->line_count + i;
+}
+
+static void visit_equals(struct reader *reader, void (*visit)(struct reader *, const struct line *,
+                                                              const struct binding *))
+{
+    for (size_t i = 0; i < reader->line_count; i++) {
+        const struct line *line = &reader->lines[i];
+        for (size_t k = 0; line->statement.kind == STATEMENT_EQUALS && k < line->repeat_count; k++)
+            if (reader_ok(reader))
+                visit(reader, line, line->repeats[k]);
+    }
+}
+
 static int compare(size_t a, size_t b)
 {
     return (a > b) - (a < b);
@@ -345,6 +425,8 @@ static int by_column_order(const void *a, const void *b)
     const struct name *first_group = first->array ? first->array : first;
     const struct name *second_group = second->array ? second->array : second;
     int order = compare(second->is_coordinate, first->is_coordinate);
+    if (!order)
+        order = compare(first->is_constant, second->is_constant);
     if (!order)
         order = compare(first_group->first_statement, second_group->first_statement);
     if (!order && first_group != second_group)
@@ -374,6 +456,7 @@ static void number_unknowns(struct reader *reader)
     for (size_t i = 0; i < count; i++) {
         unknowns[i]->index = i;
         draft->coordinate_count += unknowns[i]->is_coordinate;
+        draft->constant_count += unknowns[i]->is_constant;
         struct entry entry = entry_for(reader, unknowns[i]);
         entry.right = EXPR_ZERO;
         draft_add(draft, &draft->unknowns, entry);
@@ -422,6 +505,10 @@ void declare_names(struct reader *reader)
 
     declare_round(reader, false);
     declare_round(reader, true);
+    visit_equals(reader, find_ends);
+    reader->draft.has_two_points = reader->end != EXPR_NONE;
+    if (reader->draft.has_two_points)
+        visit_equals(reader, declare_unconditioned);
     number_unknowns(reader);
     if (reader_ok(reader) && (reader->translator.arena->failed || model->arena.failed))
         reader->translator.status = fail_memory(reader->translator.err);

@@ -34,9 +34,8 @@ static void read_by_rank(struct reader *reader, enum statement_kind kind, line_r
         }
 }
 
-/* Whether this line is the one to give `what` for the name on its left. */
-static bool claim(struct reader *reader, const struct line *line, const struct binding *bindings,
-                  const char *what)
+bool claim(struct reader *reader, const struct line *line, const struct binding *bindings,
+           const char *what)
 {
     const struct syntax *left = line->statement.left;
     const struct indices indices = translate_indices(&reader->translator, left, bindings);
@@ -48,8 +47,6 @@ static bool claim(struct reader *reader, const struct line *line, const struct b
     for (int i = 0; i < left->primes; i++)
         text_add_char(key, '\'');
     const struct name *first = scope_find(&reader->scope, text_string(key));
-    if (first && first->rank == line->rank && left->is_call)
-        translate(&reader->translator, left, bindings); /* a second point is another mistake */
     if (first && first->rank == line->rank)
         reader_fail(reader, left->place, "doubled %s: the first is at %s:%d", first->key,
                     first->place.source->path, place_line(first->place));
@@ -362,9 +359,16 @@ void describe_model(struct reader *reader)
 {
     struct draft *draft = &reader->draft;
     struct conserved conserved = {0};
-    read_by_rank(reader, STATEMENT_EQUALS, read_condition);
+    refuse_misplaced(reader);
+    if (draft->has_two_points)
+        read_ends(reader);
+    read_by_rank(reader, STATEMENT_EQUALS,
+                 draft->has_two_points ? read_boundary_condition : read_condition);
     read_mechanics(reader, &conserved);
     read_each(reader, STATEMENT_EQUALS, read_equation);
+    hold_constants(reader);
+    read_by_rank(reader, STATEMENT_UNKNOWN, read_guess);
+    read_by_rank(reader, STATEMENT_GUESS, read_guess);
     read_by_rank(reader, STATEMENT_DISCRETE, read_discrete);
     read_each(reader, STATEMENT_WHEN, read_event);
     read_each(reader, STATEMENT_FORCE, read_force);
@@ -376,7 +380,8 @@ void describe_model(struct reader *reader)
     read_by_rank(reader, STATEMENT_UNIT, read_label);
     read_each(reader, STATEMENT_DRAW, read_drawing);
     read_names(reader);
-    read_span(reader);
+    if (!draft->has_two_points)
+        read_span(reader);
     const struct line *title = single_line(reader, STATEMENT_TITLE, "title");
     if (!reader_ok(reader))
         return;

@@ -47,8 +47,8 @@ static const struct word {
     {"draw", STATEMENT_DRAW, POINTS, NULL},
     {"when", STATEMENT_WHEN, EVENT, NULL},
     {"discrete", STATEMENT_DISCRETE, ASSIGNMENT, "discrete on = 0"},
-    {.text = "guess", .shape = UNAVAILABLE, .about = "boundary value problems"},
-    {.text = "unknown", .shape = UNAVAILABLE, .about = "boundary value problems"},
+    {"guess", STATEMENT_GUESS, ASSIGNMENT, "guess u = 4*x*(1 - x)"},
+    {"unknown", STATEMENT_UNKNOWN, OPTIONAL_VALUE, "unknown k = 3"},
     {.text = "data", .shape = UNAVAILABLE, .about = "data tables"},
 };
 
@@ -125,7 +125,8 @@ static const struct syntax *parse_target(struct parser *parser, const struct wor
         parser->token = start;
     }
     const struct syntax *target = parse_expression(parser);
-    const bool takes_primes = word->shape == NAMED_TEXT || word->shape == OPTIONAL_VALUE ||
+    const bool takes_primes = word->shape == NAMED_TEXT || word->kind == STATEMENT_GUESS ||
+                              (word->shape == OPTIONAL_VALUE && word->kind != STATEMENT_UNKNOWN) ||
                               word->kind == STATEMENT_EXACT || word->kind == STATEMENT_EQUILIBRIUM;
     if (parser->status == KUTTA_OK &&
         (target->kind != SYNTAX_NAME || target->is_call != (word->shape == SIGNATURE) ||

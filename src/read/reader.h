@@ -34,6 +34,8 @@ struct reader {
     size_t open_count;
     expr start; /* where the conditions are; EXPR_NONE until one is seen */
     struct place start_place;
+    expr end;             /* the other point of a boundary value problem; else EXPR_NONE */
+    bool is_in_condition; /* of such a problem */
 };
 
 static inline bool reader_ok(const struct reader *reader)
@@ -69,6 +71,30 @@ bool is_at_time(const struct reader *reader, const struct syntax *call);
  */
 bool same_point(struct reader *reader, expr a, expr b);
 
+/* The number that a point stands for, or NAN. It fixes no parameter. */
+double point_value(struct reader *reader, expr point);
+
+/* boundary.c: takes the point of a value such as u(1) for an end, until there are two. */
+void note_point(struct reader *reader, const struct syntax *call, const struct binding *bindings);
+
+/* Refuses the statements that do not suit conditions at one point, or at two. */
+void refuse_misplaced(struct reader *reader);
+
+/* The rest is for conditions at two points. This makes them the span, in its direction. */
+void read_ends(struct reader *reader);
+
+/* GROUP_START or GROUP_END, for the point of `call`. */
+int group_at_point(struct reader *reader, expr point, const struct syntax *call);
+
+void read_boundary_condition(struct reader *reader, const struct line *line,
+                             const struct binding *bindings);
+
+/* A `guess`, or the start of an `unknown`. */
+void read_guess(struct reader *reader, const struct line *line, const struct binding *bindings);
+
+/* Once the equations are read: gives each `unknown` the rate 0. */
+void hold_constants(struct reader *reader);
+
 /* robots.c: reads a URDF file, and gives the statements that declare its names. */
 kutta_status parse_robot(struct reader *reader, const struct source *source,
                          struct statements *statements, kutta_error *err);
@@ -92,6 +118,10 @@ void describe_discrete(struct reader *reader, const struct statement *statement,
 
 /* describe.c: turns the statements into the draft. */
 void describe_model(struct reader *reader);
+
+/* Whether this line is the one to give `what` for the name on its left. */
+bool claim(struct reader *reader, const struct line *line, const struct binding *bindings,
+           const char *what);
 
 #define VARYING (EXPR_GROUP_BIT(GROUP_TIME) | EXPR_GROUP_BIT(GROUP_UNKNOWN))
 

@@ -5,6 +5,7 @@
 #include "expr/derive.h"
 #include "model/constraint.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { CIRCLE_SHOWN = 20, OPEN_LIMIT = 4096 };
@@ -104,6 +105,23 @@ bool same_point(struct reader *reader, expr a, expr b)
     return a == b || settle(&reader->translator, a, true) == settle(&reader->translator, b, true);
 }
 
+double point_value(struct reader *reader, expr point)
+{
+    double value = NAN;
+    if (expr_is_number(reader->translator.graph, point, &value))
+        return value;
+    expr *kept = ARENA_NEW(reader->translator.arena, expr, reader->parameter_count);
+    if (!kept)
+        return NAN;
+    for (size_t i = 0; i < reader->parameter_count; i++)
+        kept[i] = reader->parameters[i]->settled;
+    const bool is_known =
+        expr_is_number(reader->translator.graph, settle(&reader->translator, point, true), &value);
+    for (size_t i = 0; i < reader->parameter_count; i++)
+        reader->parameters[i]->settled = kept[i];
+    return is_known ? value : (double)NAN;
+}
+
 bool is_at_time(const struct reader *reader, const struct syntax *call)
 {
     const struct syntax *argument = call->operands;
@@ -123,17 +141,20 @@ static expr initial_value(struct reader *reader, const struct name *unknown,
                     "A product needs its *, a function is declared with `function`, and delays are "
                     "not supported.",
                     unknown->key, unknown->key);
-    if (reader->start == EXPR_NONE) {
+    int group = GROUP_START;
+    if (reader->draft.has_two_points) {
+        group = group_at_point(reader, point, call);
+    } else if (reader->start == EXPR_NONE) {
         reader->start = point;
         reader->start_place = call->place;
     } else if (reader_ok(reader) && !same_point(reader, point, reader->start)) {
         reader_fail(reader, call->operands->place,
-                    "this point is not that of the condition on line %d: "
-                    "boundary value problems are not supported\nGive every condition at the start.",
+                    "this point is not that of the condition on line %d\n"
+                    "Only a condition can name a second point, for a boundary value problem.",
                     place_line(reader->start_place));
     }
     const expr symbol =
-        expr_symbol(graph, GROUP_START, derivative_index(unknown->index, (size_t)call->primes));
+        expr_symbol(graph, group, derivative_index(unknown->index, (size_t)call->primes));
     draft_add(&reader->draft, &reader->draft.start_uses,
               (struct entry){.left = symbol, .place = call->place});
     return symbol;

@@ -33,6 +33,7 @@ struct name {
 
     size_t index; /* among the parameters, or the unknowns */
     bool is_coordinate, is_momentum;
+    bool is_constant;       /* it is declared by `unknown` */
     bool has_zero_rate;     /* it is discrete, and the draft has its equation */
     size_t first_statement; /* that made it, or its array, an unknown */
 };

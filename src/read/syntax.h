@@ -54,6 +54,8 @@ enum statement_kind {
     STATEMENT_DRAW,
     STATEMENT_WHEN,
     STATEMENT_DISCRETE,
+    STATEMENT_GUESS,
+    STATEMENT_UNKNOWN,
 };
 
 /* One of the items that commas separate. A lone expression is `right`; a lone name is `left`. */

@@ -1,6 +1,7 @@
 /* The one driver loop: through steps and instants to each row. */
 #include "solve/driver.h"
 
+#include "solve/boundary.h"
 #include "solve/diagnose.h"
 #include "solve/pole.h"
 
@@ -152,8 +153,9 @@ static kutta_status build_row(struct run *run, double t, kutta_error *err)
     if (result != STEP_TAKEN)
         return diagnose_step(failed(run), result, err);
     const struct failed_run suspect = failed(run);
-    const kutta_status status =
-        pole_check_row(&suspect, t, run->row + 1, &run->clear_of_poles, err);
+    const kutta_status status = run->module->boundary ? KUTTA_OK
+                                                      : pole_check_row(&suspect, t, run->row + 1,
+                                                                       &run->clear_of_poles, err);
     if (status != KUTTA_OK)
         return status;
     run->row[0] = t;
@@ -190,14 +192,27 @@ static kutta_status reach_step_row(struct run *run, double *t, kutta_error *err)
     return status;
 }
 
+static kutta_status solve_boundary(struct run *run, kutta_error *err)
+{
+    if (!run->awaits_solution)
+        return KUTTA_OK;
+    const kutta_status status = boundary_solve(run->module, &run->values, run->budget.max_steps,
+                                               run->stepper, &run->report, err);
+    run->awaits_solution = status != KUTTA_OK;
+    run->start = STEP_TAKEN;
+    return status;
+}
+
 kutta_status run_next(struct run *run, const double **row, kutta_error *err)
 {
     *row = NULL;
     if (run->has_ended || run->report.has_stopped)
         return KUTTA_OK;
     double t = NAN;
-    kutta_status status = run->schedule.follows_steps ? reach_step_row(run, &t, err)
-                                                      : reach_scheduled_row(run, &t, err);
+    kutta_status status = solve_boundary(run, err);
+    if (status == KUTTA_OK)
+        status = run->schedule.follows_steps ? reach_step_row(run, &t, err)
+                                             : reach_scheduled_row(run, &t, err);
     /* A stop that is found only after the row at its time was given needs no second one. */
     run->has_ended |= run->report.has_stopped && run->has_given_a_row && t == run->row[0];
     if (status == KUTTA_OK && !run->has_ended)
@@ -210,7 +225,9 @@ kutta_status run_next(struct run *run, const double **row, kutta_error *err)
 
 kutta_status run_reach(struct run *run, double t, const double **row, kutta_error *err)
 {
-    kutta_status status = reach(run, &t, t, err);
+    kutta_status status = solve_boundary(run, err);
+    if (status == KUTTA_OK)
+        status = reach(run, &t, t, err);
     if (status == KUTTA_OK)
         status = build_row(run, t, err);
     *row = status == KUTTA_OK ? run->row : NULL;

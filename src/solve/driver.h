@@ -20,6 +20,7 @@ struct run {
     uint64_t step_index;
     enum step_result start; /* whether the equations can be evaluated there */
     bool has_given_a_row, has_ended;
+    bool awaits_solution; /* of its boundary value problem, which the first row brings about */
     double clear_of_poles;
     double longest_step;
     step_watcher *watcher;

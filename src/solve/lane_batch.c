@@ -218,7 +218,7 @@ static kutta_status compile_for(const struct batch_plan *plan, const struct valu
 kutta_status lane_batch_compile(const struct batch_plan *plan, struct lanes **out, kutta_error *err)
 {
     *out = NULL;
-    if (!may_use_lanes(plan))
+    if (plan->module->boundary || !may_use_lanes(plan))
         return KUTTA_OK;
     struct values first = {0};
     kutta_status status =

@@ -12,6 +12,7 @@
 #include "method/quantized.h"
 #include "method/rosenbrock.h"
 #include "solve/automatic.h"
+#include "solve/boundary.h"
 #include "solve/parareal.h"
 
 #include <string.h>
@@ -72,6 +73,9 @@ static const struct method *find(const char *name)
         if (method)
             return method;
     }
+    const struct method *boundary = find_in(boundary_methods, name);
+    if (boundary)
+        return boundary;
     const struct method *taylor = find_in(taylor_orders, name);
     return taylor ? taylor : find_in(methods_of_gsl, without_gsl_prefix(name));
 }
@@ -88,6 +92,8 @@ static const char *nearest_name(const char *name)
         suggestion_offer(&whole, registry_method(i)->name);
         suggestion_offer(&part, registry_method(i)->name);
     }
+    for (const struct method *method = boundary_methods; method->name; method++)
+        suggestion_offer(&whole, method->name);
     return whole.best ? whole.best : part.best;
 }
 

@@ -1,6 +1,7 @@
 #include "solve/solve.h"
 
 #include "method/shifted.h"
+#include "solve/boundary.h"
 #include "solve/driver.h"
 #include "solve/options.h"
 
@@ -43,7 +44,8 @@ static kutta_status start_stepper(struct run *run, const struct solve_options *o
         run->steps = grid_with_spacing(schedule->from, schedule->to, run->report.step);
         schedule->follows_steps |= options->times.kind == TIMES_DEFAULT;
     }
-    run->longest_step = options->longest_step;
+    run->awaits_solution = run->module->boundary != NULL;
+    run->longest_step = run->awaits_solution ? 0 : options->longest_step;
     run->budget = (struct budget){
         .max_steps = options->max_steps, .end = schedule->to, .reviewed_t = schedule->from};
     const struct stepper_setup setup = {
@@ -127,9 +129,13 @@ static kutta_status prepare(struct run *run, const struct values *values,
     const struct module *module = run->module;
     const unsigned columns =
         options->columns & module->features & (MODULE_OUTPUTS | MODULE_INVARIANTS);
-    kutta_status status = schedule_init(&run->schedule, module, values, &options->times, err);
+    kutta_status status = boundary_check_method(options->method, module, err);
     if (status == KUTTA_OK)
-        status = options_settle(options, run->schedule.from, run->schedule.to, &run->report, err);
+        status = schedule_init(&run->schedule, module, values, &options->times, err);
+    if (status == KUTTA_OK)
+        status = module->boundary ? boundary_settle(module, values, options, &run->report, err)
+                                  : options_settle(options, run->schedule.from, run->schedule.to,
+                                                   &run->report, err);
     if (status == KUTTA_OK)
         status = check_size(run->report.method, module, err);
     if (status == KUTTA_OK)
@@ -139,7 +145,9 @@ static kutta_status prepare(struct run *run, const struct values *values,
     if (status == KUTTA_OK)
         status = values_clone(&run->values, values, err);
     if (status == KUTTA_OK)
-        status = module_open(module, values, columns | run->report.method->needs | MODULE_EVENTS,
+        status = module_open(module, values,
+                             columns | run->report.method->needs |
+                                 (module->boundary ? 0U : MODULE_EVENTS),
                              &run->evaluator, err);
     if (status == KUTTA_OK)
         status = check_projection(run, err);
@@ -199,7 +207,8 @@ const struct quantity *run_columns(const struct run *run)
 struct solve_report run_report(const struct run *run)
 {
     struct solve_report report = run->report;
-    report.work = run->stepper->work;
+    if (!run->module->boundary)
+        report.work = run->stepper->work;
     report.switches = automatic_switches(run->stepper);
     report.was_held_back = budget_went_on_stiffness(&run->budget);
     report.reached = reached(run);

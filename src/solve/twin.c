@@ -204,7 +204,8 @@ static kutta_status prepare(struct twin *twin, struct run *run, const struct val
     if (twin->arena.failed)
         return fail_memory(err);
     for (size_t i = 0; i < n; i++)
-        twin->tallies[i].least = twin->tallies[i].greatest = values_start(values)[i];
+        twin->tallies[i].least = twin->tallies[i].greatest =
+            twin->module->boundary ? 0 : values_start(values)[i];
     twin->checked = values_from(values);
     twin->span = run_end(run) - twin->checked;
 

@@ -1,0 +1,191 @@
+#include "model/boundary.h"
+
+#include "model/assembly.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+kutta_status assemble_free_starts(const struct assembly *assembly, kutta_error *err)
+{
+    const struct draft *draft = assembly->draft;
+    struct model *model = assembly->model;
+    const size_t wanted = model->state_count, given = draft->conditions.count;
+    if (given != wanted)
+        return fail_at(
+            err, draft->conditions.items[given > wanted ? wanted : given - 1].place,
+            "%s condition: this boundary value problem needs %zu, and has %zu\n"
+            "It takes one for each order of each equation, and one for each `unknown`.%s",
+            given > wanted ? "surplus" : "missing", wanted, given,
+            given < wanted && draft->constant_count
+                ? " An eigenfunction needs a size, as in u'(0) = 1."
+                : "");
+    for (size_t i = 0; i < model->state_count; i++)
+        model->formulas[model->parameter_count + i] = EXPR_ZERO;
+    for (size_t i = 0; i < draft->guesses.count; i++) {
+        const struct entry *guess = &draft->guesses.items[i];
+        const size_t unknown = unknown_of(expr_node(model->graph, guess->left));
+        if (!draft_is_constant(draft, unknown))
+            continue;
+        const size_t slot = model->parameter_count + assembly_state(assembly, unknown, 0);
+        model->formulas[slot] = guess->right;
+        model->checks->slot_places[slot] = guess->place;
+    }
+    return KUTTA_OK;
+}
+
+static expr state_at_end(struct graph *graph, expr e, void *context)
+{
+    const struct assembly *assembly = context;
+    const struct expr_node node = expr_node(graph, e);
+    if (node.op != OP_SYMBOL || (node.group != GROUP_START && node.group != GROUP_END))
+        return EXPR_NONE;
+    const size_t state = assembly_state(assembly, unknown_of(node), order_of(node));
+    return expr_symbol(graph, GROUP_STATE,
+                       state + (node.group == GROUP_END ? assembly->model->state_count : 0));
+}
+
+static bool is_varying(const struct model *model, size_t state)
+{
+    return state % model->state_count < model->state_count - model->boundary->constant_count;
+}
+
+/* Whether the roots are linear in the states that are no constants. A comparison, or a function
+ * that jumps, has the derivative 0 and is not linear for all that. */
+static bool are_linear(const struct model *model, const expr *roots, size_t count)
+{
+    struct walk walk;
+    bool is_linear = walk_collect(&walk, model->graph, roots, count);
+    bool *varies = calloc(walk.count + 1, sizeof *varies);
+    for (size_t i = 0; varies && is_linear && i < walk.count; i++) {
+        const struct expr_node *node = &walk.nodes[i];
+        bool args[3] = {false};
+        for (int k = 0; k < 3 && k < expr_ops[node->op].arity; k++)
+            args[k] = varies[node->args[k]];
+        varies[i] = node->op == OP_SYMBOL
+                        ? node->group == GROUP_STATE && is_varying(model, node->index)
+                        : args[0] || args[1] || args[2];
+        switch (node->op) {
+        case OP_SYMBOL:
+        case OP_ADD:
+        case OP_SUB:
+        case OP_NEG: break;
+        case OP_MUL: is_linear = !args[0] || !args[1]; break;
+        case OP_DIV: is_linear = !args[1]; break;
+        case OP_IF: is_linear = !args[0]; break;
+        default: is_linear = !varies[i];
+        }
+    }
+    is_linear &= varies != NULL;
+    free(varies);
+    walk_free(&walk);
+    return is_linear;
+}
+
+static kutta_status assemble_conditions(struct assembly *assembly, kutta_error *err)
+{
+    struct model *model = assembly->model;
+    struct boundary *boundary = model->boundary;
+    const size_t n = model->state_count;
+    expr *residuals = ARENA_NEW(&model->arena, expr, n);
+    boundary->places = ARENA_NEW(&model->arena, struct place, n);
+    if (model->arena.failed)
+        return fail_memory(err);
+    for (size_t i = 0; i < n; i++) {
+        const struct entry *condition = &assembly->draft->conditions.items[i];
+        residuals[i] = expr_sub(model->graph, condition->left, condition->right);
+        boundary->places[i] = condition->place;
+    }
+    expr_rewrite(model->graph, residuals, n, state_at_end, assembly);
+    boundary->is_linear = are_linear(model, residuals, n) && are_linear(model, model->rates, n);
+
+    const size_t count = boundary->partial_count =
+        expr_jacobian(model->graph, residuals, n, GROUP_STATE, &boundary->partials);
+    expr *roots = ARENA_NEW(&model->arena, expr, n + count + 1);
+    if (!roots)
+        return fail_memory(err);
+    memcpy(roots, residuals, n * sizeof *roots);
+    for (size_t i = 0; i < count; i++)
+        roots[n + i] = boundary->partials[i].value;
+    roots[n + count] = assembly->draft->span.right;
+    walk_collect(&boundary->conditions, model->graph, roots, n + count + 1);
+    return KUTTA_OK;
+}
+
+static kutta_status assemble_guess(const struct assembly *assembly, kutta_error *err)
+{
+    struct model *model = assembly->model;
+    struct boundary *boundary = model->boundary;
+    const size_t n = model->state_count;
+    expr *shapes = ARENA_NEW(&model->arena, expr, n);
+    boundary->is_guessed = ARENA_NEW(&model->arena, bool, n);
+    if (model->arena.failed)
+        return fail_memory(err);
+    for (size_t i = 0; i < assembly->draft->guesses.count; i++) {
+        const struct entry *guess = &assembly->draft->guesses.items[i];
+        const struct expr_node node = expr_node(model->graph, guess->left);
+        const size_t state = assembly_state(assembly, unknown_of(node), order_of(node));
+        if (state == MODULE_NONE)
+            return fail_at(err, guess->place, "%s is not a state\nGuess %s instead.",
+                           draft_derivative_name(assembly->draft, unknown_of(node), order_of(node)),
+                           draft_derivative_name(assembly->draft, unknown_of(node), 0));
+        boundary->has_guess |= is_varying(model, state);
+        shapes[state] = is_varying(model, state) ? guess->right
+                                                 : expr_symbol(model->graph, GROUP_VALUE,
+                                                               model->parameter_count + state);
+    }
+    const expr time = expr_symbol(model->graph, GROUP_TIME, 0);
+    for (size_t i = 0; i < n; i++) {
+        const size_t rate = model->rate_state[i];
+        boundary->is_guessed[i] = shapes[i] != EXPR_NONE;
+        if (boundary->is_guessed[i] && rate != MODULE_NONE && shapes[rate] == EXPR_NONE)
+            shapes[rate] = expr_derive(model->graph, shapes[i], time);
+    }
+    walk_collect(&boundary->guess, model->graph, shapes, n);
+    return KUTTA_OK;
+}
+
+kutta_status assemble_boundary(struct assembly *assembly, kutta_error *err)
+{
+    struct model *model = assembly->model;
+    model->boundary = ARENA_NEW(&model->arena, struct boundary, 1);
+    if (!model->boundary)
+        return fail_memory(err);
+    model->boundary->constant_count = assembly->draft->constant_count;
+    const kutta_status status = assemble_conditions(assembly, err);
+    return status == KUTTA_OK ? assemble_guess(assembly, err) : status;
+}
+
+void boundary_evaluate(const struct model *model, const double slots[], const double ends[],
+                       double scratch[], double residuals[], double *slopes)
+{
+    const struct boundary *boundary = model->boundary;
+    const struct walk *walk = &boundary->conditions;
+    const size_t n = model->state_count;
+    const double *const inputs[EXPR_GROUPS] = {[GROUP_STATE] = ends, [GROUP_VALUE] = slots};
+    walk_evaluate(walk, inputs, scratch, NULL);
+    for (size_t i = 0; i < n; i++)
+        residuals[i] = scratch[walk->roots[i]];
+    if (!slopes)
+        return;
+    memset(slopes, 0, 2 * n * n * sizeof *slopes);
+    for (size_t i = 0; i < boundary->partial_count; i++)
+        slopes[2 * n * boundary->partials[i].row + boundary->partials[i].column] =
+            scratch[walk->roots[n + i]];
+}
+
+double boundary_far_end(const struct model *model, const double slots[], double scratch[])
+{
+    const struct walk *walk = &model->boundary->conditions;
+    const double *const inputs[EXPR_GROUPS] = {[GROUP_VALUE] = slots};
+    walk_evaluate(walk, inputs, scratch, NULL);
+    return scratch[walk->roots[walk->root_count - 1]];
+}
+
+void boundary_free(struct boundary *boundary)
+{
+    if (!boundary)
+        return;
+    walk_free(&boundary->conditions);
+    walk_free(&boundary->guess);
+    free(boundary->partials);
+}

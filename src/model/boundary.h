@@ -1,0 +1,35 @@
+/* What makes a model a boundary value problem: conditions at both ends of the span, and a guess. */
+#ifndef KUTTA_MODEL_BOUNDARY_H
+#define KUTTA_MODEL_BOUNDARY_H
+
+#include "expr/derive.h"
+#include "model/model.h"
+
+/* The slots of the states hold no initial values, only the start of each `unknown`. */
+struct boundary {
+    size_t constant_count; /* the last states, whose rates are 0: each `unknown` */
+    /* The roots: a residual for each state, the value of each partial, and the far end. Their
+     * states are those at the near end, followed by those at the far end. */
+    struct walk conditions;
+    struct partial *partials;
+    size_t partial_count;
+    struct place *places; /* of each condition */
+
+    struct walk guess; /* for each state, in time and values */
+    bool *is_guessed;  /* for each state; a constant's guess is its slot */
+    bool has_guess;    /* of a state that is no constant */
+    bool is_linear;    /* equations and conditions, once the constants are fixed */
+};
+
+/* The residuals of the conditions, and unless `slopes` is NULL their derivatives: a row for each,
+ * by the two ends' states. `scratch` has room for the walk's nodes. */
+void boundary_evaluate(const struct model *model, const double slots[], const double ends[],
+                       double scratch[], double residuals[], double *slopes);
+
+/* Where the model puts its far conditions, for these values. */
+double boundary_far_end(const struct model *model, const double slots[], double scratch[]);
+
+/* Accepts NULL. */
+void boundary_free(struct boundary *boundary);
+
+#endif
