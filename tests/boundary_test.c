@@ -72,8 +72,10 @@ static void layers_and_singular_ends_need_no_hint(void)
     const struct table star =
         solved("u'' + 2/t*u' + u^5 = 0\nu'(0) = 0, u(1) = sqrt(3/4)", "--at 0");
     check_cell(&star, 0, "u", 1, 1e-9);
-    const struct table shock = solved("0.01*u'' = u*u' - u\nu(0) = -3, u(1) = 1", "--at 0.5");
-    check_cell(&shock, 0, "u", -2.5, 1e-8); /* u = t - 3 up to the layer at the far end */
+    /* u = -log(t + 1e-4), whose slope falls by a factor of 10,000 */
+    const struct table steep =
+        solved("u'' = exp(2*u)\nu(0) = log(1e4), u(1) = -log(1.0001)", "--at 0.5");
+    check_cell(&steep, 0, "u", -log(0.5001), 1e-8);
 }
 
 static void the_eigenvalue_is_the_one_near_its_start(void)
