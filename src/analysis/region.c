@@ -97,7 +97,7 @@ static void follow(const struct mesh *mesh, struct node node, int way, struct ta
             end_line(boundary);
         if (*mark_of(mesh, node) & 1U << way)
             break;
-        *mark_of(mesh, node) |= 1U << way;
+        *mark_of(mesh, node) |= (unsigned char)(1U << way);
         const struct node beside = moved(node, way + 1), ahead = moved(beside, way);
         if (!is_stable(mesh, beside)) {
             way = (way + 1) % WAYS;
