@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_LIST = 6, NODES_PER_LEAF = 8 };
+enum { LONGEST_LIST = 6, LARGEST_WHOLE_NUMBER = 1 << 18, LARGEST_INDEX = 1 << 24 };
 
 static bool commutes(const struct expr_node *node)
 {
@@ -53,18 +53,35 @@ static expr *find_bucket(const struct graph *graph, const struct expr_node *node
     return &graph->buckets[at];
 }
 
+static expr *find_leaf(struct graph *graph, struct leaves *leaves, size_t index,
+                       const struct expr_node *node)
+{
+    if (index >= leaves->count) {
+        if (index >= LARGEST_INDEX)
+            return find_bucket(graph, node);
+        const size_t count = 2 * index + 64;
+        expr *by_index = graph_scratch(graph, count, sizeof *by_index);
+        if (!by_index)
+            return find_bucket(graph, node);
+        if (leaves->count)
+            memcpy(by_index, leaves->by_index, leaves->count * sizeof *by_index);
+        free(leaves->by_index);
+        *leaves = (struct leaves){by_index, count};
+    }
+    return &leaves->by_index[index];
+}
+
 /* In a large graph each look into the hash table misses the cache. So most nodes have a place near
  * those that were built just before, and only the rest are hashed. */
-static expr *find_place(const struct graph *graph, const struct expr_node *node)
+static expr *find_place(struct graph *graph, const struct expr_node *node)
 {
-    const size_t leaves = graph->capacity / NODES_PER_LEAF;
     if (node->op == OP_SYMBOL)
-        return node->index < leaves ? &graph->leaves[(node->group + 1U) * leaves + node->index]
-                                    : find_bucket(graph, node);
+        return find_leaf(graph, &graph->symbols[node->group], node->index, node);
     if (node->op == OP_NUMBER) {
-        const bool is_index = node->value >= 0 && node->value < (double)leaves &&
+        const bool is_index = node->value >= 0 && node->value < LARGEST_WHOLE_NUMBER &&
                               node->value == (double)(uint32_t)node->value;
-        return is_index ? &graph->leaves[(size_t)node->value] : find_bucket(graph, node);
+        return is_index ? find_leaf(graph, &graph->whole_numbers, (size_t)node->value, node)
+                        : find_bucket(graph, node);
     }
     const expr newer = node->args[0] > node->args[1] ? node->args[0] : node->args[1];
     expr *link = &graph->first_user[newer > node->args[2] ? newer : node->args[2]];
@@ -81,8 +98,7 @@ static bool grow(struct graph *graph)
     if (nodes)
         graph->nodes = nodes;
     uint32_t *marks = calloc(capacity, sizeof *marks);
-    expr *buckets =
-        calloc(4 * capacity + (EXPR_GROUPS + 1) * capacity / NODES_PER_LEAF, sizeof *buckets);
+    expr *buckets = calloc(4 * capacity, sizeof *buckets);
     if (!nodes || !marks || !buckets) {
         free(marks);
         free(buckets);
@@ -94,7 +110,6 @@ static bool grow(struct graph *graph)
     graph->buckets = buckets;
     graph->first_user = buckets + 2 * capacity;
     graph->next_user = buckets + 3 * capacity;
-    graph->leaves = buckets + 4 * capacity;
     graph->capacity = capacity;
     for (expr e = EXPR_NONE + 1; e < graph->count; e++)
         *find_place(graph, &nodes[e]) = e;
@@ -144,6 +159,9 @@ void graph_free(struct graph *graph)
     free(graph->nodes);
     free(graph->marks);
     free(graph->buckets);
+    for (size_t group = 0; group < EXPR_GROUPS; group++)
+        free(graph->symbols[group].by_index);
+    free(graph->whole_numbers.by_index);
     free(graph);
 }
 

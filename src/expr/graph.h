@@ -7,10 +7,13 @@
 struct graph {
     struct expr_node *nodes;
     uint32_t *marks; /* scratch for walks, one for each node; all zero between them */
-    /* Where nodes are looked up; EXPR_NONE is a free place. The others lie in `buckets`' memory. */
+    /* Where nodes are looked up; EXPR_NONE is a free place. The lists lie in `buckets`' memory. */
     expr *buckets;                /* open addressing, twice the capacity */
     expr *first_user, *next_user; /* lists of the nodes whose newest argument is this one */
-    expr *leaves;                 /* the whole numbers and each group's symbols, by index */
+    struct leaves {
+        expr *by_index;
+        size_t count;
+    } symbols[EXPR_GROUPS], whole_numbers;
     size_t count, capacity;
     bool failed;
 };
