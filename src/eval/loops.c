@@ -22,11 +22,36 @@ struct action {
     uint8_t is_paired; /* a sine or cosine that comes from sincos() */
 };
 
+/* Inputs are read and results are written where they lie, so an address names an array too. */
+typedef uint32_t address;
+enum { REGISTERS = EXPR_GROUPS, RESULTS, ARRAY_COUNT }; /* after the groups of the inputs */
+enum { INDEX_BITS = 28, TARGET = 3, OPERANDS };
+
+static address address_of(unsigned array, size_t index)
+{
+    return array << INDEX_BITS | (uint32_t)index;
+}
+
+static unsigned array_of(address at)
+{
+    return at >> INDEX_BITS;
+}
+
+static size_t index_of(address at)
+{
+    return at & ((1U << INDEX_BITS) - 1);
+}
+
 struct loop {
     struct action action;
-    uint32_t target, length;
-    uint32_t args[3]; /* the first registers; for an input, the first index */
-    int32_t strides[3];
+    uint32_t length;
+    address firsts[OPERANDS]; /* three arguments and the target */
+    int32_t strides[OPERANDS];
+};
+
+struct copy {
+    uint32_t result;
+    address from;
 };
 
 /* The steps that differ in kind only by their place. */
@@ -45,10 +70,10 @@ struct kind {
 
 struct roller {
     const struct tape *tape;
-    uint32_t *equation_of, *kind_of, *register_of; /* for each step */
-    uint32_t *turns;                               /* the steps in the order of their kinds */
-    struct family *families;                       /* open addressing */
-    struct kind *kinds;                            /* the first is that of the constants */
+    uint32_t *equation_of, *kind_of, *address_of; /* for each step */
+    uint32_t *turns;                              /* the steps in the order of their kinds */
+    struct family *families;                      /* open addressing */
+    struct kind *kinds;                           /* the first is that of the constants */
     uint32_t most_loops, kind_count;
 };
 
@@ -134,8 +159,6 @@ static void find_lifetimes(const struct roller *roller)
             struct kind *used = &roller->kinds[roller->kind_of[tape->steps[i].args[k]]];
             used->outlives_block |= used->block != roller->kinds[roller->kind_of[i]].block;
         }
-    for (size_t i = 0; i < tape->result_count; i++)
-        roller->kinds[roller->kind_of[tape->results[i]]].outlives_block = true;
 }
 
 /* Each block's own registers follow the constants; the lasting ones come down from the top. */
@@ -159,17 +182,35 @@ static void assign_registers(const struct roller *roller)
     }
     for (uint32_t i = 0; i < tape->count; i++) {
         struct kind *kind = &roller->kinds[roller->kind_of[i]];
-        roller->register_of[i] = kind->next_register++;
+        const struct expr_node *step = &tape->steps[i];
+        roller->address_of[i] = i >= tape->first_input && i < tape->first_operation
+                                    ? address_of(step->group, step->index)
+                                    : address_of(REGISTERS, kind->next_register++);
         roller->turns[kind->next_turn++] = i;
     }
 }
 
-static bool extend(struct loop *loop, const uint32_t args[3])
+static void place_results(const struct roller *roller, struct loops *loops)
 {
-    for (int k = 0; k < 3; k++) {
+    const struct tape *tape = roller->tape;
+    for (size_t i = 0; i < tape->result_count; i++) {
+        address *at = &roller->address_of[tape->results[i]];
+        if (tape->results[i] >= tape->first_operation && array_of(*at) == REGISTERS)
+            *at = address_of(RESULTS, i);
+        else
+            loops->copies[loops->copy_count++] = (struct copy){(uint32_t)i, *at};
+    }
+}
+
+static bool extend(struct loop *loop, const address next[OPERANDS])
+{
+    for (int k = 0; k < OPERANDS; k++) {
+        if (array_of(next[k]) != array_of(loop->firsts[k]))
+            return false;
+        const int64_t distance = (int64_t)next[k] - loop->firsts[k];
         if (loop->length == 1)
-            loop->strides[k] = (int32_t)args[k] - (int32_t)loop->args[k];
-        if (args[k] != loop->args[k] + (int64_t)loop->strides[k] * loop->length)
+            loop->strides[k] = (int32_t)distance;
+        if (distance != (int64_t)loop->strides[k] * loop->length)
             return false;
     }
     loop->length++;
@@ -179,23 +220,18 @@ static bool extend(struct loop *loop, const uint32_t args[3])
 static bool find_loops(const struct roller *roller, struct loops *loops)
 {
     const struct tape *tape = roller->tape;
-    for (uint32_t turn = tape->first_input, last_kind = 0; turn < tape->count; turn++) {
+    for (uint32_t turn = tape->first_operation, last_kind = 0; turn < tape->count; turn++) {
         const uint32_t i = roller->turns[turn];
-        struct loop next = {
-            .action = action_of(tape, i), .target = roller->register_of[i], .length = 1};
-        for (int k = 0; k < 3; k++)
-            next.args[k] = roller->register_of[tape->steps[i].args[k]];
-        if (next.action.op == OP_SYMBOL)
-            next.args[0] = tape->steps[i].index;
-        if (roller->kind_of[i] == last_kind && extend(&loops->items[loops->count - 1], next.args))
+        struct loop next = {.action = action_of(tape, i), .length = 1};
+        for (int k = 0; k < OPERANDS; k++)
+            next.firsts[k] = roller->address_of[k == TARGET ? i : tape->steps[i].args[k]];
+        if (roller->kind_of[i] == last_kind && extend(&loops->items[loops->count - 1], next.firsts))
             continue;
         if (loops->count == roller->most_loops)
             return false;
         loops->items[loops->count++] = next;
         last_kind = roller->kind_of[i];
     }
-    for (size_t i = 0; i < tape->result_count; i++)
-        loops->results[i] = roller->register_of[tape->results[i]];
     return true;
 }
 
@@ -203,7 +239,7 @@ bool loops_build(struct loops *loops, const struct tape *tape)
 {
     *loops = (struct loops){0};
     const size_t n = tape->count, steps = n - tape->first_input;
-    if (steps < FEWEST_STEPS)
+    if (n - tape->first_operation < FEWEST_STEPS)
         return false;
     uint32_t *memory = calloc(4 * n, sizeof *memory);
     if (!memory)
@@ -212,21 +248,21 @@ bool loops_build(struct loops *loops, const struct tape *tape)
         .tape = tape,
         .equation_of = memory,
         .kind_of = memory + n,
-        .register_of = memory + 2 * n,
+        .address_of = memory + 2 * n,
         .turns = memory + 3 * n,
         .most_loops = (uint32_t)(steps / STEPS_PER_LOOP),
     };
     roller.families = calloc(2 * (size_t)roller.most_loops, sizeof *roller.families);
     roller.kinds = calloc(roller.most_loops + 1, sizeof *roller.kinds);
     loops->items = calloc(roller.most_loops, sizeof *loops->items);
-    loops->results = calloc(tape->result_count, sizeof *loops->results);
-    loops->result_count = tape->result_count;
+    loops->copies = calloc(tape->result_count, sizeof *loops->copies);
     find_equations(&roller);
     bool pays =
-        roller.families && roller.kinds && loops->items && loops->results && find_kinds(&roller);
+        roller.families && roller.kinds && loops->items && loops->copies && find_kinds(&roller);
     if (pays) {
         find_lifetimes(&roller);
         assign_registers(&roller);
+        place_results(&roller, loops);
         pays = find_loops(&roller, loops);
     }
     free(roller.families);
@@ -240,7 +276,7 @@ bool loops_build(struct loops *loops, const struct tape *tape)
 void loops_free(struct loops *loops)
 {
     free(loops->items);
-    free(loops->results);
+    free(loops->copies);
     *loops = (struct loops){0};
 }
 
@@ -254,19 +290,20 @@ static double apply_rare(struct action action, double a, double b, double c,
     return action.op == OP_SIN ? sine : cosine;
 }
 
-static void run_loop(const struct loop *loop, const double *const inputs[],
+static void run_loop(const struct loop *loop, const double *const arrays[], double out[],
                      const struct frame *frame)
 {
-    double *r = frame->registers, *target = r + loop->target;
-    const double *a =
-        (loop->action.op == OP_SYMBOL ? inputs[loop->action.group] : r) + loop->args[0];
-    const double *b = r + loop->args[1], *c = r + loop->args[2];
-    const ptrdiff_t length = loop->length;
+    const address *at = loop->firsts;
+    const double *a = arrays[array_of(at[0])] + index_of(at[0]);
+    const double *b = arrays[array_of(at[1])] + index_of(at[1]);
+    const double *c = arrays[array_of(at[2])] + index_of(at[2]);
+    double *target =
+        (array_of(at[TARGET]) == RESULTS ? out : frame->registers) + index_of(at[TARGET]);
+    const ptrdiff_t length = loop->length, stride = loop->strides[TARGET];
     const ptrdiff_t da = loop->strides[0], db = loop->strides[1], dc = loop->strides[2];
 #define EACH(value)                                                                                \
-    _Pragma("GCC unroll 4") for (ptrdiff_t i = 0; i < length; i++) target[i] = (value)
+    _Pragma("GCC unroll 4") for (ptrdiff_t i = 0; i < length; i++) target[i * stride] = (value)
     switch (loop->action.op) {
-    case OP_SYMBOL: EACH(a[i * da]); break;
     case OP_ADD: EACH(a[i * da] + b[i * db]); break;
     case OP_SUB: EACH(a[i * da] - b[i * db]); break;
     case OP_MUL: EACH(a[i * da] * b[i * db]); break;
@@ -281,10 +318,13 @@ static void run_loop(const struct loop *loop, const double *const inputs[],
 void loops_run(const struct loops *loops, double t, const double y[], double out[],
                const struct frame *frame)
 {
-    const double *const inputs[] = {
-        [GROUP_TIME] = &t, [GROUP_STATE] = y, [GROUP_RATE] = frame->rates};
+    const double *const arrays[ARRAY_COUNT] = {[GROUP_TIME] = &t,
+                                               [GROUP_STATE] = y,
+                                               [GROUP_RATE] = frame->rates,
+                                               [REGISTERS] = frame->registers,
+                                               [RESULTS] = out};
     for (size_t i = 0; i < loops->count; i++)
-        run_loop(&loops->items[i], inputs, frame);
-    for (size_t i = 0; i < loops->result_count; i++)
-        out[i] = frame->registers[loops->results[i]];
+        run_loop(&loops->items[i], arrays, out, frame);
+    for (const struct copy *copy = loops->copies; copy < loops->copies + loops->copy_count; copy++)
+        out[copy->result] = arrays[array_of(copy->from)][index_of(copy->from)];
 }

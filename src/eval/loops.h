@@ -8,8 +8,8 @@
 /* Constants lie in the registers of their steps. */
 struct loops {
     struct loop *items;
-    uint32_t *results; /* the register of each */
-    size_t count, result_count;
+    struct copy *copies; /* the results that no loop writes in place */
+    size_t count, copy_count;
 };
 
 /* False, with nothing to release, if the tape is too short or irregular to gain, or memory is. */
