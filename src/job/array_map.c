@@ -154,7 +154,8 @@ kutta_status array_map_plan(struct curves *curves, const struct figure_request *
     const kutta_status status = chosen_arrays(curves, request, arrays, &count, err);
     if (!request->y.count && !request->x && !request->z && !whole->columns &&
         whole->form != FORM_PATH)
-        count = default_arrays(curves, arrays);
+        count = curves->count <= CHART_PANEL_LIMIT / DEFAULT_ARRAYS ? default_arrays(curves, arrays)
+                                                                    : 0;
     if (status != KUTTA_OK || count == 0)
         return status;
     if (count * curves->count > CHART_PANEL_LIMIT)

@@ -25,22 +25,26 @@ static size_t rate_column(const struct curves *curves, size_t column)
     return has_rate ? first + module->rate_state[column - first] : TABLE_NO_COLUMN;
 }
 
-static bool is_unknown(const struct curves *curves, size_t column)
+/* For each column, whether it is a state and no state's derivative. NULL when out of memory. */
+static const bool *find_unknowns(struct curves *curves)
 {
     const size_t first = curves->columns.time + 1,
                  end = first + curves->problem.module->state_count;
-    for (size_t i = first; i < end; i++)
-        if (rate_column(curves, i) == column)
-            return false;
-    return column < end;
+    bool *is_unknown = ARENA_NEW(&curves->problem.arena, bool, curves->columns.count);
+    for (size_t i = first; is_unknown && i < end; i++)
+        is_unknown[i] = true;
+    for (size_t i = first; is_unknown && i < end; i++)
+        if (rate_column(curves, i) != TABLE_NO_COLUMN)
+            is_unknown[rate_column(curves, i)] = false;
+    return is_unknown;
 }
 
 /* The unknowns, or along a path the forces. */
-static bool is_sought(const struct curves *curves, size_t column)
+static bool is_sought(const struct curves *curves, const bool is_unknown[], size_t column)
 {
     return curves->problem.request->form == FORM_PATH
                ? path_is_force(curves->problem.module, column - curves->columns.time)
-               : is_unknown(curves, column);
+               : is_unknown[column];
 }
 
 /* Without --y: what --columns lists; else the derivative of --x; else what was sought. */
@@ -49,11 +53,12 @@ static size_t default_columns(struct curves *curves, const char *x, size_t out[]
     const struct columns *columns = &curves->columns;
     const bool is_chosen = curves->problem.request->columns != NULL;
     const char *x_name = x ? column_spelling(&curves->problem.arena, x) : "";
+    const bool *is_unknown = find_unknowns(curves);
     size_t count = 0;
-    for (size_t i = 0; i < columns->shown_count; i++) {
+    for (size_t i = 0; is_unknown && i < columns->shown_count; i++) {
         const size_t column = columns->shown[i];
         if (strcmp(columns->all[column].quantity.name, x_name) != 0) {
-            if (column > columns->time && (is_chosen || is_sought(curves, column)))
+            if (column > columns->time && (is_chosen || is_sought(curves, is_unknown, column)))
                 out[count++] = column;
         } else if (!is_chosen && rate_column(curves, column) != TABLE_NO_COLUMN) {
             out[0] = rate_column(curves, column);
