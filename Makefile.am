@@ -95,6 +95,7 @@ libcore_la_SOURCES += \
 	src/read/cells.c src/read/cells.h \
 	src/read/declare.c \
 	src/read/describe.c \
+	src/read/ends.c \
 	src/read/events.c \
 	src/read/formula.c \
 	src/read/lexer.c src/read/lexer.h \

@@ -69,9 +69,14 @@ static void layers_and_singular_ends_need_no_hint(void)
     const struct table layer = solved("1e-4*u'' + u' = 0\nu(0) = 0, u(1) = 1", "--at 1e-4,0.5");
     check_cell(&layer, 0, "u", 1 - exp(-1), 1e-9);
     check_cell(&layer, 1, "u", 1, 1e-9);
+    const struct table thin =
+        solved("1e-7*u'' + u' = 0\nu(0) = 0, u(1) = 1", "--at 1e-7 --no-check");
+    check_cell(&thin, 0, "u", 1 - exp(-1), 1e-9);
     const struct table star =
         solved("u'' + 2/t*u' + u^5 = 0\nu'(0) = 0, u(1) = sqrt(3/4)", "--at 0");
     check_cell(&star, 0, "u", 1, 1e-9);
+    const struct table shot = kutta_table("run m.model --at 0 --method shooting");
+    check_cell(&shot, 0, "u", 1, 1e-8);
     /* u = -log(t + 1e-4), whose slope falls by a factor of 10,000 */
     const struct table steep =
         solved("u'' = exp(2*u)\nu(0) = log(1e4), u(1) = -log(1.0001)", "--at 0.5");
@@ -99,6 +104,14 @@ static void conditions_may_be_periodic_mixed_or_nonlinear(void)
             solved("u' = v, v' = u\nu(0) + u(0)^3 = 2, u(1) = exp(1)", options);
         check_cell(&pair, 0, "v", 1, tolerance);
     }
+}
+
+static void only_a_true_exact_solution_is_shown(void)
+{
+    const struct table right = kutta_table("run two_point --form exact --at 0.5");
+    check_cell(&right, 0, "u", sinh(0.5) / sinh(1), 1e-15);
+    const struct table wrong = solved("u'' = -u\nu(0) = 0, u(1) = 1\nexact u = sin(t)", "--wide");
+    check(table_find_column(&wrong, "u_exact") == TABLE_NO_COLUMN, "a false solution is shown");
 }
 
 static void check_fails(const char *model, const char *method, const char *message)
@@ -148,6 +161,7 @@ int main(void)
         TEST(layers_and_singular_ends_need_no_hint),
         TEST(the_eigenvalue_is_the_one_near_its_start),
         TEST(conditions_may_be_periodic_mixed_or_nonlinear),
+        TEST(only_a_true_exact_solution_is_shown),
         TEST(no_solution_is_told_from_many),
         TEST(what_does_not_fit_is_refused),
     };

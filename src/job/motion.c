@@ -35,7 +35,8 @@ static kutta_status check_exact(const struct motion *motion, const struct values
     kutta_status status = values_clone(&spanned, values, err);
     if (status != KUTTA_OK)
         return status;
-    values_set(&spanned, values_to_slot(&spanned), motion->schedule.to);
+    if (!motion->module->boundary) /* whose span is not that of the rows */
+        values_set(&spanned, values_to_slot(&spanned), motion->schedule.to);
     if (!module_has_exact(module, &spanned, notes))
         status = fail_input(err, "the exact solution of %s does not hold for these values",
                             module->name);

@@ -55,6 +55,8 @@ static void open_truth(const struct curves *curves, struct truth *truth)
         return;
     if (form == FORM_NONLINEAR && try_truth(curves, FORM_EXACT, curves->notes, truth))
         return;
+    if (problem->module->boundary) /* a closed form needs initial values */
+        return;
     if (form == FORM_LINEAR ||
         (problem->module->model && model_is_linear(problem->module->model, &problem->values)))
         try_truth(curves, FORM_ANALYTIC, NULL, truth);

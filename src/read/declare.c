@@ -137,8 +137,8 @@ static void declare_function(struct reader *reader, const struct line *line)
     declare_formula(reader, line, NAME_FUNCTION, (struct indices){0}, line->statement.right, NULL);
 }
 
-static void declare_unknown(struct reader *reader, const struct line *line,
-                            const struct syntax *head, const struct binding *bindings)
+void declare_unknown(struct reader *reader, const struct line *line, const struct syntax *head,
+                     const struct binding *bindings)
 {
     const enum statement_kind kind = line->statement.kind;
     const struct indices indices = translate_indices(&reader->translator, head, bindings);
@@ -163,7 +163,7 @@ static void declare_unknown(struct reader *reader, const struct line *line,
         group->first_statement = at;
 }
 
-static bool is_function(const struct reader *reader, const struct syntax *call, bool may_shadow)
+bool is_function(const struct reader *reader, const struct syntax *call, bool may_shadow)
 {
     const struct name *name = call->indices ? NULL : scope_find(&reader->scope, call->name);
     if (name)
@@ -171,8 +171,7 @@ static bool is_function(const struct reader *reader, const struct syntax *call, 
     return !may_shadow && !call->primes && !call->indices && is_built_in_function(call->name);
 }
 
-static bool is_point_value(const struct reader *reader, const struct syntax *node,
-                           bool is_whole_side)
+bool is_point_value(const struct reader *reader, const struct syntax *node, bool is_whole_side)
 {
     return node->kind == SYNTAX_NAME && node->is_call && !node->operands->next &&
            !is_function(reader, node, is_whole_side) && !is_at_time(reader, node);
@@ -187,10 +186,8 @@ static bool has_derivative(const struct reader *reader, const struct syntax *nod
     return has;
 }
 
-/* Counts the values at a point, such as x(0), on a left side; with a line, declares their names. */
-static size_t visit_point_values(struct reader *reader, const struct syntax *node,
-                                 bool is_whole_side, const struct line *line,
-                                 const struct binding *bindings)
+size_t visit_point_values(struct reader *reader, const struct syntax *node, bool is_whole_side,
+                          const struct line *line, const struct binding *bindings)
 {
     if (is_point_value(reader, node, is_whole_side)) {
         if (line)
@@ -348,72 +345,6 @@ static void declare_round(struct reader *reader, bool of_arrays)
         }
 }
 
-static void note_points(struct reader *reader, const struct syntax *node, bool is_whole_side,
-                        const struct binding *bindings)
-{
-    if (is_point_value(reader, node, is_whole_side))
-        note_point(reader, node, bindings);
-    else if (node->kind != SYNTAX_SUM)
-        for (const struct syntax *operand = node->operands; operand; operand = operand->next)
-            note_points(reader, operand, false, bindings);
-}
-
-static void find_ends(struct reader *reader, const struct line *line,
-                      const struct binding *bindings)
-{
-    if (!line->is_condition)
-        return;
-    note_points(reader, line->statement.left, true, bindings);
-    note_points(reader, line->statement.right, false, bindings);
-}
-
-static bool is_bound(const struct syntax *name, const struct binding *bindings)
-{
-    while (bindings && strcmp(bindings->name, name->name) != 0)
-        bindings = bindings->outer;
-    return bindings || strcmp(name->name, "pi") == 0;
-}
-
-static void declare_differentiated(struct reader *reader, const struct syntax *node, bool is_primed,
-                                   const struct line *line, const struct binding *bindings)
-{
-    if (node->kind == SYNTAX_SUM)
-        return;
-    is_primed |= node->primes > 0 && !(node->is_call && is_function(reader, node, false));
-    if (node->kind == SYNTAX_NAME && is_primed && !is_bound(node, bindings) &&
-        (!node->is_call || (is_at_time(reader, node) && !is_built_in_function(node->name))) &&
-        !look_up(reader, node, bindings))
-        declare_unknown(reader, line, node, bindings);
-    for (const struct syntax *operand = node->operands; operand; operand = operand->next)
-        declare_differentiated(reader, operand, is_primed, line, bindings);
-}
-
-/* With conditions at two points, an unknown need not have one of its own. Such come last. */
-static void declare_unconditioned(struct reader *reader, const struct line *line,
-                                  const struct binding *bindings)
-{
-    const size_t known = reader->scope.count;
-    if (line->is_condition) {
-        visit_point_values(reader, line->statement.right, false, line, bindings);
-        return;
-    }
-    declare_differentiated(reader, line->statement.left, false, line, bindings);
-    declare_differentiated(reader, line->statement.right, false, line, bindings);
-    for (size_t i = known; i < reader->scope.count; i++)
-        reader->scope.names[i]->first_statement = reader->line_count + i;
-}
-
-static void visit_equals(struct reader *reader, void (*visit)(struct reader *, const struct line *,
-                                                              const struct binding *))
-{
-    for (size_t i = 0; i < reader->line_count; i++) {
-        const struct line *line = &reader->lines[i];
-        for (size_t k = 0; line->statement.kind == STATEMENT_EQUALS && k < line->repeat_count; k++)
-            if (reader_ok(reader))
-                visit(reader, line, line->repeats[k]);
-    }
-}
-
 static int compare(size_t a, size_t b)
 {
     return (a > b) - (a < b);
@@ -505,10 +436,7 @@ void declare_names(struct reader *reader)
 
     declare_round(reader, false);
     declare_round(reader, true);
-    visit_equals(reader, find_ends);
-    reader->draft.has_two_points = reader->end != EXPR_NONE;
-    if (reader->draft.has_two_points)
-        visit_equals(reader, declare_unconditioned);
+    declare_ends(reader);
     number_unknowns(reader);
     if (reader_ok(reader) && (reader->translator.arena->failed || model->arena.failed))
         reader->translator.status = fail_memory(reader->translator.err);

@@ -48,6 +48,19 @@ static inline bool reader_ok(const struct reader *reader)
 /* declare.c: finds every name and what kind it is, and numbers the parameters and unknowns. */
 void declare_names(struct reader *reader);
 
+void declare_unknown(struct reader *reader, const struct line *line, const struct syntax *head,
+                     const struct binding *bindings);
+
+/* `may_shadow` if a name that is not declared yet may be an unknown, though a built-in has it. */
+bool is_function(const struct reader *reader, const struct syntax *call, bool may_shadow);
+
+/* Whether it is a value such as x(0). */
+bool is_point_value(const struct reader *reader, const struct syntax *node, bool is_whole_side);
+
+/* Counts those on one side of a condition; with a line, declares their names. */
+size_t visit_point_values(struct reader *reader, const struct syntax *node, bool is_whole_side,
+                          const struct line *line, const struct binding *bindings);
+
 /* A draft's entry with the name and the place filled in. */
 struct entry entry_for(struct reader *reader, const struct name *name);
 
@@ -73,6 +86,9 @@ bool same_point(struct reader *reader, expr a, expr b);
 
 /* The number that a point stands for, or NAN. It fixes no parameter. */
 double point_value(struct reader *reader, expr point);
+
+/* ends.c: finds the points of the conditions. If there are two, declares the other unknowns. */
+void declare_ends(struct reader *reader);
 
 /* boundary.c: takes the point of a value such as u(1) for an end, until there are two. */
 void note_point(struct reader *reader, const struct syntax *call, const struct binding *bindings);

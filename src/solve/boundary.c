@@ -203,7 +203,7 @@ static kutta_status explain_search(const struct bvp *bvp, struct bvp_finding fin
                     "`unknown` and add one.",
                     is_linear ? "infinitely many meet these conditions"
                               : "others lie arbitrarily near it, or it is a point of bifurcation");
-    if (finding.strength > 0 && finding.strength < 1)
+    if (!is_linear && finding.strength > 0 && finding.strength < 1)
         return fail(
             err,
             "no solution found: Newton's method fails, and continuation gets no further "

@@ -43,8 +43,7 @@ static bool evaluate(struct bvp *bvp, double x, const double y[], double rates[]
            all_finite(rates, bvp->size);
 }
 
-/* An end may be singular, as that of 2*u'/x is; then a point just inside stands in for it. */
-static double just_inside(const struct bvp *bvp, double end)
+double bvp_just_inside(const struct bvp *bvp, double end)
 {
     const double inward = end == bvp->from ? bvp->to - end : bvp->from - end;
     return end + copysign(fmax(1e-12 * fabs(inward), 8 * DBL_EPSILON * fabs(end)), inward);
@@ -56,7 +55,7 @@ bool bvp_rates(struct bvp *bvp, double x, const double y[], double rates[], doub
     if (!evaluate(bvp, x, y, rates)) {
         const double at = x;
         if (x == bvp->from || x == bvp->to)
-            x = just_inside(bvp, x);
+            x = bvp_just_inside(bvp, x);
         if (x == at || !evaluate(bvp, x, y, rates)) {
             bvp->undefined_at = at;
             return false;

@@ -30,6 +30,9 @@ struct bvp {
 bool bvp_open(struct bvp *bvp, const struct module *module, const struct values *values,
               const gsl_odeiv2_system *system);
 
+/* The point that stands in for a singular end, such as that of 2*u'/x. */
+double bvp_just_inside(const struct bvp *bvp, double end);
+
 /* The rates, and their Jacobian unless that is NULL. False if they are not finite. */
 bool bvp_rates(struct bvp *bvp, double x, const double y[], double rates[], double *jacobian);
 

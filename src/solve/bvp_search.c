@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { COARSE = 16, FINE = 128, MOST_SHIFTED_STEPS = 200, MOST_WEAKENINGS = 12, MOST_STAGES = 120 };
+enum { COARSE = 16, FINE = 128, MOST_SHIFTED_STEPS = 200, MOST_WEAKENINGS = 14, MOST_STAGES = 120 };
 
 #define ROUGH_TOLERANCE 1e-6
 
@@ -66,14 +66,17 @@ static bool try_strength(struct bvp *bvp, double strength, struct piecewise *cur
 static double continue_from_weak(struct bvp *bvp, struct piecewise *curve)
 {
     double reached = 0, factor = 2;
-    for (int i = 1; reached == 0 && i <= MOST_WEAKENINGS && !bvp->has_filled_mesh; i++)
+    for (int i = 1; reached == 0 && i <= MOST_WEAKENINGS; i++) {
+        i += bvp->has_filled_mesh ? 4 : 0; /* a layer that thin is far from easy, and dear to try */
+        bvp->has_filled_mesh = false;
         if (try_strength(bvp, pow(0.25, i), curve))
             reached = pow(0.25, i);
+    }
     for (int i = 0; reached > 0 && reached < 1 && factor > 1.001 && i < MOST_STAGES; i++) {
         const double next = fmin(1, reached * factor);
         if (try_strength(bvp, next, curve)) {
             reached = next;
-            factor = pow(factor, 1.3);
+            factor = fmin(pow(factor, 1.3), 10);
         } else if (bvp->has_filled_mesh) {
             break;
         } else {
@@ -115,7 +118,7 @@ static bool is_worth_trying(const struct bvp *bvp, struct attempt attempt)
     if (attempt.tactic == NEAREST_CONSTANTS)
         return boundary->constant_count && (boundary->is_linear || !boundary->has_guess);
     if (boundary->is_linear && !boundary->constant_count)
-        return attempt.tactic == NEWTON && attempt.level == 0;
+        return attempt.level == 0 && (attempt.tactic == CONTINUATION || !bvp->has_filled_mesh);
     /* A coarse mesh could lose what a guess says. */
     return attempt.level == 0
                ? attempt.intervals == FINE || attempt.tactic == CONTINUATION || !boundary->has_guess
@@ -149,7 +152,7 @@ struct bvp_finding bvp_search(struct bvp *bvp, struct piecewise *curve)
     for (size_t i = 0; finding.verdict == BVP_NOT_FOUND && i < COUNT_OF(attempts); i++) {
         if (!is_worth_trying(bvp, attempts[i]) || bvp->lacks_memory)
             continue;
-        bvp->has_filled_mesh = false;
+        bvp->has_filled_mesh &= attempts[i].tactic == CONTINUATION;
         finding.verdict = make_attempt(bvp, attempts[i], curve, &finding);
         has_filled_mesh |= bvp->has_filled_mesh;
     }

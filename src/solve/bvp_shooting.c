@@ -21,6 +21,7 @@ struct shooter {
     struct stepper *stepper;
     struct grid steps; /* no intervals for adaptive runs */
     size_t stride;     /* the fixed steps in a segment */
+    double origin;     /* of the first run */
     double *start, *jacobian;
     double *sizes; /* of the states on the starting curve, also between the segments' ends */
     double gap; /* the largest between a traced run and its target, relative to the state's size */
@@ -59,7 +60,8 @@ static bool shoot(struct mesh *mesh, size_t segment, const double y[], struct pi
     memcpy(shooter->start, y, n * sizeof *y);
     for (size_t i = 0; i < n * n; i++)
         shooter->start[n + i] = i % (n + 1) ? 0 : mesh->scales[i / n];
-    if (stepper_restart(stepper, mesh->x[segment], shooter->start) != STEP_TAKEN)
+    if (stepper_restart(stepper, segment ? mesh->x[segment] : shooter->origin, shooter->start) !=
+        STEP_TAKEN)
         return false;
     if (segment == 0)
         stepper->work.steps = 0;
@@ -100,6 +102,7 @@ static bool shooting_trace(struct mesh *mesh, size_t segment, struct piecewise *
     const double *z = mesh->z + segment * n;
     if (!shoot(mesh, segment, z, curve))
         return false;
+    curve->x[0] = mesh->x[0];
     for (size_t i = 0; i < n; i++)
         shooter->gap = fmax(shooter->gap, fabs(shooter->stepper->y[i] - z[n + i]) /
                                               fmax(mesh->scales[i], shooter->sizes[i]));
@@ -154,6 +157,18 @@ static void measure_sizes(struct shooter *shooter, const struct piecewise *curve
     }
 }
 
+/* No step from a singular end meets a tolerance, but steps from just inside it do. */
+static double find_origin(struct shooter *shooter, const struct piecewise *curve)
+{
+    const struct bvp *bvp = shooter->bvp;
+    double *y = shooter->start, *rates = y + bvp->size;
+    piecewise_at(curve, bvp->from, y);
+    const bool is_regular =
+        bvp->system->function(bvp->from, y, rates, bvp->system->params) == GSL_SUCCESS &&
+        all_finite(rates, bvp->size);
+    return is_regular ? bvp->from : bvp_just_inside(bvp, bvp->from);
+}
+
 bool bvp_shoot(struct bvp *bvp, bool is_multiple, double step, struct tolerance tolerance,
                struct piecewise *curve)
 {
@@ -178,6 +193,7 @@ bool bvp_shoot(struct bvp *bvp, bool is_multiple, double step, struct tolerance 
     bool has_hit = false;
     if (shooter.stepper && !shooter.arena.failed) {
         measure_sizes(&shooter, curve);
+        shooter.origin = find_origin(&shooter, curve);
         has_hit = !is_multiple && aim(&shooter, 1, noise, loose, curve);
         for (size_t count = FIRST_SEGMENTS; is_multiple && !has_hit && count <= MOST_SEGMENTS;
              count *= SEGMENT_GROWTH)
