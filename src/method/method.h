@@ -20,13 +20,12 @@ struct method {
     bool delegates;                /* to another method, so it has `adapt` whatever that one has */
     bool refuses_events;           /* and switches */
     double default_quantum;        /* if it quantizes the states in place of the time; else 0 */
+    bool is_for_boundaries;        /* it solves the whole span at once; see solve/boundary.h */
     unsigned needs;                /* a set of enum module_feature */
     const struct tableau *tableau; /* may be NULL */
 
     const struct multistep *multistep; /* may be NULL */
     size_t most_states;                /* if its full matrices set a limit; else 0 */
-
-    bool is_for_boundaries; /* it solves the whole span at once; see solve/boundary.h */
 
     const struct stepper_ops *ops;
     const void *data; /* whatever else `ops` needs to know */
