@@ -396,6 +396,7 @@ libcommands_la_SOURCES += \
 	src/job/firings.c src/job/firings.h \
 	src/job/gauging.c src/job/gauging.h \
 	src/job/job.h \
+	src/job/measured.c src/job/measured.h \
 	src/job/methods.c \
 	src/job/models.c \
 	src/job/motion.c src/job/motion.h \

@@ -44,6 +44,10 @@ const struct option options[] = {
     {"--path", "NAME=EXPR", OPTION_REPEATED, TAKES_PATH, MEMBER(path),
      .help = "A coordinate as a formula in time and the parameters. Each coordinate needs one: "
              "repeat the option, or separate them by commas."},
+    {"--data", "FILE", OPTION_TEXT, TAKES_DATA, MEMBER(data), .is_input = true,
+     .help = "A table of measurements: the times, and columns named as the model's."},
+    {"--match", "NAME=COLUMN", OPTION_REPEATED, TAKES_DATA | TAKES_PATH, MEMBER(match),
+     .help = "Pair a column of the model with one of the file whose name differs. Repeatable."},
 
     {"--to", "T", OPTION_TEXT, TAKES_END, MEMBER(to),
      .help = "End at T, not where the model's span ends."},

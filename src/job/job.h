@@ -49,6 +49,8 @@ struct request {
     const struct grammar *grammar;
 
     struct words set, vary, about, path; /* each is NAME=... */
+    const char *data;
+    struct words match; /* each is NAME=COLUMN */
     const char *to, *after, *every, *at;
     const char *methods, *step, *rtol, *atol, *max_steps;
     const char *coarse, *fine, *coarse_step;
@@ -87,6 +89,7 @@ enum option_set {
     TAKES_DIGITS = 1 << 9,  /* --digits */
     TAKES_SHAPE = 1 << 10,  /* --columns, --degrees, --wrap, --wide */
     TAKES_EVERY = 1 << 11,  /* --every */
+    TAKES_DATA = 1 << 12,   /* --data, --match */
     TAKES_EVENTS = 1 << 18, /* --events */
     TAKES_SWEEP = 1 << 14,  /* --measure, --samples, --seed, --resume, --after, --columns */
     TAKES_CHECK = 1 << 19,  /* --no-check */

@@ -72,6 +72,17 @@ kutta_status problem_rebuild_module(struct problem *problem, kutta_error *err)
     return module_from_model(model, problem->request->engine, &problem->module, err);
 }
 
+void problem_add_input(struct problem *problem, const char *path)
+{
+    struct module *module = problem->module;
+    struct words inputs = {0};
+    for (size_t i = 0; i < module->input_count; i++)
+        words_add(&problem->arena, &inputs, module->inputs[i]);
+    words_add(&problem->arena, &inputs, path);
+    module->inputs = inputs.items;
+    module->input_count = inputs.count;
+}
+
 static kutta_status prepare_values(struct problem *problem, kutta_error *err)
 {
     const struct module *module = problem->module;

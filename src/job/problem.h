@@ -81,6 +81,9 @@ kutta_status problem_methods(struct problem *problem, const char *defaults, stru
 kutta_status problem_solve_options(const struct problem *problem, struct arena *arena,
                                    struct solve_options *out, kutta_error *err);
 
+/* Adds a file to those that no output may replace. It keeps the pointer. */
+void problem_add_input(struct problem *problem, const char *path);
+
 /* Call it after changing the module's model. */
 kutta_status problem_rebuild_module(struct problem *problem, kutta_error *err);
 

@@ -10,15 +10,11 @@
 kutta_status problem_add_tableaux(struct problem *problem, struct notes *notes, kutta_error *err)
 {
     struct arena *arena = &problem->arena;
-    struct module *module = problem->module;
     struct words names = words_split(arena, problem->request->methods, ',');
     if (problem->request->coarse)
         words_add(arena, &names, problem->request->coarse);
     if (problem->request->fine)
         words_add(arena, &names, problem->request->fine);
-    struct words inputs = {0};
-    for (size_t i = 0; i < module->input_count; i++)
-        words_add(arena, &inputs, module->inputs[i]);
     for (size_t i = 0; i < names.count; i++) {
         if (!is_tableau_path(names.items[i]))
             continue;
@@ -27,10 +23,8 @@ kutta_status problem_add_tableaux(struct problem *problem, struct notes *notes, 
         if (status != KUTTA_OK)
             return status;
         notes_add(notes, "%s has order %d", method->name, method->order);
-        words_add(arena, &inputs, names.items[i]);
+        problem_add_input(problem, names.items[i]);
     }
-    module->inputs = inputs.items;
-    module->input_count = inputs.count;
     return arena->failed ? fail_memory(err) : KUTTA_OK;
 }
 
