@@ -76,6 +76,7 @@ libcore_la_SOURCES += \
 	src/model/states.c
 
 libcore_la_SOURCES += src/model/linearity.c src/model/linearity.h
+libcore_la_SOURCES += src/model/variational.c src/model/variational.h
 
 # robots
 libcore_la_SOURCES += \
@@ -286,6 +287,7 @@ generated/lane_files.c: scripts/embed $(LANE_FILES)
 	$(AM_V_GEN)$(MKDIR_P) generated && \
 	$(srcdir)/scripts/embed lane_files $(LANE_FILES) >$@.new && mv $@.new $@
 nodist_libcore_la_SOURCES += generated/lane_files.c
+libcore_la_SOURCES += src/solve/basis.c src/solve/basis.h src/solve/tangent.c src/solve/tangent.h
 MOSTLYCLEANFILES += generated/lane_files.c
 
 # analysis
@@ -308,7 +310,9 @@ libcore_la_SOURCES += \
 	src/analysis/linearize.c src/analysis/linearize.h \
 	src/analysis/march.c src/analysis/march.h \
 	src/analysis/matrix.c src/analysis/matrix.h \
+	src/analysis/lyapunov.c src/analysis/lyapunov.h \
 	src/analysis/measures.c src/analysis/measures.h \
+	src/analysis/stretching.c src/analysis/stretching.h \
 	src/analysis/modes.c src/analysis/modes.h \
 	src/analysis/numeral.c src/analysis/numeral.h \
 	src/analysis/order.c src/analysis/order.h \
@@ -455,6 +459,7 @@ libcommands_la_SOURCES += \
 	src/job/sweep_tally.c
 libcommands_la_SOURCES += src/job/field.c src/job/field.h src/job/field_figure.c
 libcommands_la_SOURCES += src/job/forces.c src/job/path.c src/job/path.h
+libcommands_la_SOURCES += src/job/lyapunov.c
 
 # cli
 libcommands_la_SOURCES += \

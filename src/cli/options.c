@@ -51,7 +51,7 @@ const struct option options[] = {
 
     {"--to", "T", OPTION_TEXT, TAKES_END, MEMBER(to),
      .help = "End at T, not where the model's span ends."},
-    {"--after", "T", OPTION_TEXT, TAKES_ROWS | TAKES_SWEEP, MEMBER(after),
+    {"--after", "T", OPTION_TEXT, TAKES_AFTER | TAKES_ROWS | TAKES_SWEEP, MEMBER(after),
      .help = "Leave what comes before T out of the rows and the measures."},
     {"--every", "DT", OPTION_TEXT, TAKES_EVERY, MEMBER(every),
      .help = "A row every DT, or with \"step\" at the solver's own steps. By default, each step of "

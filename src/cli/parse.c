@@ -9,7 +9,6 @@
 
 /* Names that are reserved for later versions. */
 static const char *const planned_commands[] = {
-    "lyapunov",
     "section",
     "fit",
     "field",

@@ -96,6 +96,7 @@ enum option_set {
     TAKES_PATH = 1 << 20,   /* --path */
 
     TAKES_THREADS = 1 << 27, /* --threads, for a command without a model */
+    TAKES_AFTER = 1 << 22,   /* --after alone */
 
     TAKES_METHODS = 1 << 26, /* --method, --methods alone */
     TAKES_STEPS = 1 << 25,   /* --method, --methods, --step, without the rest of TAKES_SOLVER */
@@ -154,6 +155,7 @@ extern const struct command order_command;
 extern const struct command precision_command;
 extern const struct command stability_command;
 extern const struct command sweep_command;
+extern const struct command lyapunov_command;
 extern const struct command forces_command;
 extern const struct command animate_command;
 extern const struct command study_command;

@@ -1,0 +1,307 @@
+#include "solve/tangent.h"
+
+#include "model/variational.h"
+
+#include <gsl/gsl_errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_STATES = 2000 }; /* the Jacobian is a full matrix */
+
+struct binding {
+    const struct tangent *tangent;
+    struct evaluator original;
+    const gsl_odeiv2_system *equations; /* the original's, under the present modes */
+    struct event_system events;
+    struct evaluator moded;
+    double *jacobian, *scratch, *shifted, *above, *below;
+    double numbers[];
+};
+
+static int evaluate_rates(double t, const double y[], double dydt[], void *params)
+{
+    const struct binding *binding = params;
+    const gsl_odeiv2_system *equations = binding->equations;
+    const size_t n = equations->dimension;
+    int code = equations->function(t, y, dydt, equations->params);
+    if (code == GSL_SUCCESS)
+        code = equations->jacobian(t, y, binding->jacobian, binding->scratch, equations->params);
+    if (code == GSL_SUCCESS)
+        basis_rates(binding->tangent->basis, binding->jacobian, y + n, dydt + n, binding->scratch);
+    return code;
+}
+
+/* The slope of the rates along `variable`, which is *t or an entry of binding->shifted. */
+static int difference(struct binding *binding, const double *t, double *variable, double shift,
+                      double out[], size_t stride)
+{
+    const double middle = *variable, high = middle + shift, low = middle - shift;
+    *variable = high;
+    int code = evaluate_rates(*t, binding->shifted, binding->above, binding);
+    *variable = low;
+    if (code == GSL_SUCCESS)
+        code = evaluate_rates(*t, binding->shifted, binding->below, binding);
+    *variable = middle;
+    for (size_t i = 0; i < binding->tangent->module.state_count; i++)
+        out[i * stride] = (binding->above[i] - binding->below[i]) / (high - low);
+    return code;
+}
+
+/* For implicit methods. The vectors' rows would need second derivatives, so they are differences.
+ */
+static int evaluate_jacobian(double t, const double y[], double *dfdy, double dfdt[], void *params)
+{
+    struct binding *binding = params;
+    const struct basis basis = binding->tangent->basis;
+    const size_t n = basis.size, size = binding->tangent->module.state_count;
+    memcpy(binding->shifted, y, size * sizeof *y);
+    memset(dfdy, 0, size * size * sizeof *dfdy);
+    int code = difference(binding, &t, &t, 1e-6 + 1e-12 * fabs(t), dfdt, 1);
+    for (size_t j = 0; code == GSL_SUCCESS && j < size - basis.count; j++) {
+        const double shift = 1e-5 * (j < n ? fmax(fabs(y[j]), 1e-4) : basis.length);
+        code = difference(binding, &t, &binding->shifted[j], shift, dfdy + j, size);
+    }
+    const gsl_odeiv2_system *equations = binding->equations;
+    if (code == GSL_SUCCESS)
+        code = equations->jacobian(t, y, binding->jacobian, dfdt, equations->params);
+    for (size_t i = 0; i < n; i++)
+        memcpy(dfdy + i * size, binding->jacobian + i * n, n * sizeof *dfdy);
+    return code;
+}
+
+static double orthonormalize(double t, double y[], void *context)
+{
+    (void)t;
+    const struct basis basis = ((const struct binding *)context)->tangent->basis;
+    basis_orthonormalize(basis, y + basis.size);
+    return 0;
+}
+
+/* ---- Events are the original's, whose states come first */
+
+static const struct event_system *events_of(const void *binding)
+{
+    return ((const struct binding *)binding)->original.events;
+}
+
+static const struct evaluator *set_modes(void *self, const double modes[], size_t sliding)
+{
+    struct binding *binding = self;
+    const struct evaluator *moded =
+        events_of(self)->set_modes(events_of(self)->self, modes, sliding);
+    if (!moded)
+        return NULL;
+    binding->equations = &moded->system;
+    return &binding->moded;
+}
+
+static void read_guards(void *self, double t, const double y[], struct guard_reading out[])
+{
+    events_of(self)->read(events_of(self)->self, t, y, out);
+}
+
+static void judge(void *self, double t, const double y[], const double modes[], double out[])
+{
+    events_of(self)->judge(events_of(self)->self, t, y, modes, out);
+}
+
+static void describe(void *self, size_t guard, struct text *out)
+{
+    events_of(self)->describe(events_of(self)->self, guard, out);
+}
+
+static void pass_events_on(struct binding *binding, struct evaluator *evaluator)
+{
+    binding->moded = *evaluator;
+    struct event_system *events = &binding->events;
+    *events = *binding->original.events;
+    events->self = binding;
+    events->set_modes = set_modes;
+    events->read = read_guards;
+    events->judge = judge;
+    events->act = NULL; /* events that assign were refused */
+    events->describe = describe;
+    evaluator->events = events;
+}
+
+/* ---- The module */
+
+static void release(void *params)
+{
+    evaluator_close(&((struct binding *)params)->original);
+    free(params);
+}
+
+/* Copies what the two have in common: the parameters, the original's start and the span. */
+static kutta_status convert_values(struct values *out, size_t state_count,
+                                   const struct values *given, kutta_error *err)
+{
+    const kutta_status status = values_init(out, given->parameter_count, state_count, err);
+    if (status != KUTTA_OK)
+        return status;
+    const size_t common = state_count < given->state_count ? state_count : given->state_count;
+    for (size_t i = 0; i < given->parameter_count + common; i++)
+        values_set(out, i, given->slots[i]);
+    values_set(out, values_from_slot(out), values_from(given));
+    values_set(out, values_to_slot(out), values_to(given));
+    return KUTTA_OK;
+}
+
+static kutta_status open_evaluator(const struct module *module, const struct values *values,
+                                   unsigned features, struct evaluator *evaluator, kutta_error *err)
+{
+    const struct tangent *tangent = (const struct tangent *)module;
+    const size_t n = tangent->basis.size, size = module->state_count;
+    struct binding *binding = calloc(1, sizeof *binding + (n * n + 4 * size) * sizeof(double));
+    if (!binding)
+        return fail_memory(err);
+    binding->tangent = tangent;
+    binding->equations = &binding->original.system;
+    binding->jacobian = binding->numbers;
+    binding->scratch = binding->jacobian + n * n;
+    binding->shifted = binding->scratch + size;
+    binding->above = binding->shifted + size;
+    binding->below = binding->above + size;
+
+    struct values own = {0};
+    kutta_status status = convert_values(&own, n, values, err);
+    if (status == KUTTA_OK)
+        status = module_open(tangent->original, &own, MODULE_JACOBIAN | (features & MODULE_EVENTS),
+                             &binding->original, err);
+    values_free(&own);
+    if (status != KUTTA_OK) {
+        release(binding);
+        return status;
+    }
+    *evaluator = (struct evaluator){.system = {evaluate_rates, evaluate_jacobian, size, binding},
+                                    .projector = {orthonormalize, binding},
+                                    .release = release};
+    if (binding->original.events)
+        pass_events_on(binding, evaluator);
+    return KUTTA_OK;
+}
+
+/* The module never leaves this file but in a run, which neither resolves nor destroys it. */
+static const struct module_ops ops = {.open = open_evaluator};
+
+static bool describe_module(struct tangent *tangent)
+{
+    const struct module *original = tangent->original;
+    const size_t n = original->state_count, size = n + (n + 1) * tangent->basis.count;
+    struct quantity *states = ARENA_NEW(&tangent->arena, struct quantity, size);
+    size_t *rate_state = ARENA_NEW(&tangent->arena, size_t, size);
+    if (!states || !rate_state)
+        return false;
+    for (size_t i = 0; i < size; i++) {
+        states[i] = i < n ? original->states[i] : (struct quantity){.name = "a tangent vector"};
+        rate_state[i] = MODULE_NONE;
+    }
+    tangent->module = (struct module){
+        .ops = &ops,
+        .features = MODULE_JACOBIAN,
+        .name = arena_printf(&tangent->arena, "the variational form of %s", original->name),
+        .time = original->time,
+        .state_count = size,
+        .parameter_count = original->parameter_count,
+        .states = states,
+        .parameters = original->parameters,
+        .rate_state = rate_state,
+        .event_count = original->event_count,
+        .has_stops = original->has_stops,
+    };
+    return !tangent->arena.failed;
+}
+
+/* ---- The run */
+
+kutta_status tangent_check(const struct module *module, kutta_error *err)
+{
+    if (module_lacks(module, MODULE_JACOBIAN))
+        return fail_input(err, "Lyapunov exponents need the Jacobian, which %s does not give",
+                          module->name);
+    if (module->state_count > MOST_STATES)
+        return fail_input(err, "Lyapunov exponents are found for at most %d states, and %s has %zu",
+                          MOST_STATES, module->name, module->state_count);
+    return variational_check(module->model, err);
+}
+
+/* The vectors need three digits fewer than the motion. Making them so short that the absolute
+ * tolerance rules them asks just that of any method. */
+static double vector_length(const struct solve_options *options)
+{
+    const double rtol = isnan(options->rtol) ? SOLVE_DEFAULT_RTOL : options->rtol;
+    const double atol = isnan(options->atol) ? SOLVE_DEFAULT_ATOL : options->atol;
+    return fmax(atol, 1e-100) / fmin(fmax(1000 * rtol, 1e-11), 1e-5);
+}
+
+static kutta_status check_method(const struct method *method, kutta_error *err)
+{
+    if (!method || (!(method->needs & ~(unsigned)MODULE_JACOBIAN) && method_takes_time_steps(method)))
+        return KUTTA_OK;
+    return fail_input(err,
+                      "%s cannot solve the variational equations of Lyapunov exponents\n"
+                      "Leave --method out, or choose a Runge-Kutta or Rosenbrock method.",
+                      method->name);
+}
+
+kutta_status tangent_open(struct tangent *tangent, const struct module *module,
+                          const struct values *values, const struct solve_options *options,
+                          size_t count, kutta_error *err)
+{
+    const size_t n = module->state_count;
+    *tangent = (struct tangent){.original = module, .basis = {n, count, vector_length(options)}};
+    struct values all = {0};
+    kutta_status status =
+        describe_module(tangent) ? check_method(options->method, err) : fail_memory(err);
+    if (status == KUTTA_OK)
+        status = convert_values(&all, tangent->module.state_count, values, err);
+    if (status == KUTTA_OK) {
+        double *vectors = all.slots + values_state_slot(&all, n);
+        basis_start(tangent->basis, vectors);
+        memset(vectors + n * count, 0, count * sizeof *vectors);
+        struct solve_options own = *options;
+        own.times = (struct output_times){
+            .kind = TIMES_LIST, .list = &all.slots[values_to_slot(&all)], .list_count = 1};
+        status = run_open(&tangent->module, &all, &own, &tangent->run, err);
+    }
+    values_free(&all);
+    return status;
+}
+
+void tangent_close(struct tangent *tangent)
+{
+    run_close(tangent->run);
+    arena_free(&tangent->arena);
+    *tangent = (struct tangent){0};
+}
+
+double tangent_growth(const struct tangent *tangent, const double row[], size_t vector)
+{
+    const struct basis basis = tangent->basis;
+    return row[1 + basis.size * (1 + basis.count) + vector] / basis.length;
+}
+
+double tangent_direction(const struct tangent *tangent, const double row[], size_t state)
+{
+    return row[1 + tangent->basis.size + state] / tangent->basis.length;
+}
+
+kutta_status tangent_largest_exponent(const struct module *module, const struct values *values,
+                                      const struct solve_options *options, double after,
+                                      double *out, kutta_error *err)
+{
+    *out = NAN;
+    struct tangent tangent;
+    const double *row = NULL;
+    kutta_status status = tangent_open(&tangent, module, values, options, 1, err);
+    if (status == KUTTA_OK)
+        status = run_reach(tangent.run, after, &row, err);
+    if (status == KUTTA_OK) {
+        const double from = row[0], growth = tangent_growth(&tangent, row, 0);
+        status = run_reach(tangent.run, values_to(values), &row, err);
+        if (status == KUTTA_OK && row[0] != from)
+            *out = (tangent_growth(&tangent, row, 0) - growth) / fabs(row[0] - from);
+    }
+    tangent_close(&tangent);
+    return status;
+}

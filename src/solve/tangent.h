@@ -1,0 +1,38 @@
+/* A run that carries tangent vectors along, and adds up how much each has grown. They are further
+ * states of a module of their own, so the one driver loop solves it, stiff or not. */
+#ifndef KUTTA_SOLVE_TANGENT_H
+#define KUTTA_SOLVE_TANGENT_H
+
+#include "solve/basis.h"
+#include "solve/solve.h"
+
+struct tangent {
+    struct module module; /* first, so that the module is also the tangent */
+    const struct module *original;
+    struct basis basis;
+    struct arena arena;
+    struct run *run; /* its rows begin with the time and the original's states */
+};
+
+/* Refuses a module whose tangent vectors cannot be followed. Only one thread may be using it. */
+kutta_status tangent_check(const struct module *module, kutta_error *err);
+
+/* For a module that passed, with `count` vectors: 1, or as many as there are states. The tangent
+ * must not move. Release it with tangent_close(), also after a failure. */
+kutta_status tangent_open(struct tangent *tangent, const struct module *module,
+                          const struct values *values, const struct solve_options *options,
+                          size_t count, kutta_error *err);
+void tangent_close(struct tangent *tangent);
+
+/* The logarithm of a vector's growth from the start to a row. */
+double tangent_growth(const struct tangent *tangent, const double row[], size_t vector);
+
+/* An entry of the first vector, taken as a unit vector. */
+double tangent_direction(const struct tangent *tangent, const double row[], size_t state);
+
+/* The mean rate of growth of one vector from `after` to the end or the stop; NAN over no time. */
+kutta_status tangent_largest_exponent(const struct module *module, const struct values *values,
+                                      const struct solve_options *options, double after,
+                                      double *out, kutta_error *err);
+
+#endif
