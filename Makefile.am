@@ -553,6 +553,7 @@ check_PROGRAMS += tests/study_test
 check_PROGRAMS += tests/resume_test tests/sweep_test
 check_PROGRAMS += tests/field_test
 check_PROGRAMS += tests/forces_test
+check_PROGRAMS += tests/lyapunov_test
 check_PROGRAMS += tests/chain_test
 
 check_PROGRAMS += tests/animate_test

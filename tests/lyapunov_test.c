@@ -1,0 +1,136 @@
+#include "support/command.h"
+
+#include <math.h>
+
+static struct table spectrum(const char *arguments, const char *verdict)
+{
+    const struct outcome outcome = kutta("lyapunov %s --format csv", arguments);
+    check_status(outcome, 0);
+    check_contains(outcome.err, arena_printf(test_arena(), "the verdict is %s", verdict));
+    return csv_table(outcome.out);
+}
+
+static struct table spectrum_of(const char *model, const char *options, const char *verdict)
+{
+    write_file("m.model", model);
+    return spectrum(arena_printf(test_arena(), "m.model %s", options), verdict);
+}
+
+static double exponent(const struct table *table, long row)
+{
+    return cell(table, row, "exponent");
+}
+
+static void check_covers(const struct table *table, long row, double truth, double widest)
+{
+    const double error = cell(table, row, "error");
+    check(fabs(exponent(table, row) - truth) <= error && error < widest,
+          "exponent %ld is %g +- %g, and should be %g", row + 1, exponent(table, row), error, truth);
+}
+
+/* Sprott, Chaos and Time-Series Analysis (2003). The sum is the trace of the Jacobian. */
+static void lorenz_has_its_published_spectrum(void)
+{
+    const struct table table = spectrum("lorenz", "chaotic");
+    check_covers(&table, 0, 0.9056, 0.01);
+    check_covers(&table, 1, 0, 0.01);
+    check_covers(&table, 2, -14.5723, 0.01);
+    check_near(exponent(&table, 0) + exponent(&table, 1) + exponent(&table, 2), -41.0 / 3, 1e-5,
+               "the sum");
+}
+
+static void the_double_pendulum_turns_chaotic_with_amplitude(void)
+{
+    const struct table calm = spectrum("double_pendulum --to 2000", "regular");
+    check_covers(&calm, 0, 0, 0.01);
+    const struct table weak = spectrum("double_pendulum --set theta1=1.1,theta2=-1.1", "chaotic");
+    check_near(exponent(&weak, 0), 0.03, 0.02, "weak chaos");
+    const struct table strong =
+        spectrum("double_pendulum --set theta1=1.3,theta2=-1.3 --to 5000", "chaotic");
+    check_near(exponent(&strong, 0), 0.315, 0.06, "strong chaos");
+    check_near(exponent(&strong, 0) + exponent(&strong, 3), 0, 0.003, "the outer pair");
+    check_near(exponent(&strong, 1) + exponent(&strong, 2), 0, 0.003, "the inner pair");
+}
+
+static void slow_decay_is_never_chaos(void)
+{
+    spectrum("double_pendulum --to 10", "undecided");
+    spectrum("double_pendulum --to 100", "undecided");
+    spectrum("pendulum --set theta=3.1 --to 2000", "regular");
+}
+
+static void instability_is_not_chaos(void)
+{
+    const struct table saddle =
+        spectrum_of("x'' = x' + 2*x\nx(0) = 0, x'(0) = 0\n", "--to 100", "regular");
+    check_near(exponent(&saddle, 0), 2, 1e-5, "the unstable eigenvalue");
+    check_near(exponent(&saddle, 1), -1, 1e-5, "the stable one");
+    const struct table spiral = spectrum_of(
+        "x' = x/10 - y\ny' = x + y/10\nz' = -z\nx(0) = 1, y(0) = 0, z(0) = 1\n", "", "regular");
+    check_near(exponent(&spiral, 0), 0.1, 1e-5, "the spiral's growth");
+    const struct table resonance = spectrum_of(
+        "y'' = -4*y\nx'' = -(1 + y)*x\ny(0) = 0.2, y'(0) = 0, x(0) = 0, x'(0) = 0\n", "--to 2000",
+        "regular");
+    check_near(exponent(&resonance, 0), 0.05, 0.001, "Mathieu's first tongue");
+}
+
+/* In polar coordinates r' = r(1 - r^2), whose slope on the cycle is -2. */
+static void a_limit_cycle_has_one_exponent_of_zero(void)
+{
+    const struct table table = spectrum_of("x' = x*(1 - x^2 - y^2) - y\ny' = y*(1 - x^2 - y^2) + "
+                                           "x\nx(0) = 0.01, y(0) = 0\n",
+                                           "--after 30 --to 1000", "regular");
+    check_near(exponent(&table, 0), 0, 1e-5, "along the cycle");
+    check_near(exponent(&table, 1), -2, 1e-5, "across it");
+}
+
+static void a_stiff_model_takes_long_steps(void)
+{
+    const struct table table =
+        spectrum_of("x' = -x + y + sin(t)\ny' = -1e7*(y - cos(t))\nx(0) = 1, y(0) = 0\n",
+                    "--to 100 --max-steps 50000", "regular");
+    check_near(exponent(&table, 0), -1, 1e-4, "the slow rate");
+    check_near(exponent(&table, 1), -1e7, 10, "the fast one");
+}
+
+static void a_narrow_pulse_is_not_stepped_over(void)
+{
+    const struct table table = spectrum_of("x' = -if(mod(t, 1) > 0.999, 1000, 0)*x\nx(0) = 0\n",
+                                           "--to 64.000001", "regular");
+    check_near(exponent(&table, 0), -1, 1e-4, "the mean rate");
+}
+
+static void what_the_jacobian_misses_is_refused_by_name(void)
+{
+    check_refused(kutta("lyapunov bouncing_ball"), "an event that assigns");
+    check_refused(kutta("lyapunov dry_friction"), "a switch");
+    check_refused(kutta("lyapunov four_bar"), "a constraint");
+    check_refused(kutta("lyapunov lorenz --after 5 --to 5"), "no time to measure");
+    check_refused(kutta("lyapunov lorenz --method taylor"), "variational equations");
+}
+
+static void json_and_the_figure_are_written(void)
+{
+    const struct outcome outcome = kutta("lyapunov lorenz --to 200 --format json --plot l.svg");
+    check_status(outcome, 0);
+    check_contains(outcome.out, "\"exponents\": [0.");
+    check_contains(outcome.out, "\"errors\": [0.");
+    check_contains(outcome.out, "\"verdict\": \"chaotic\"");
+    check_contains(file_text("l.svg"), "Length of the run");
+}
+
+int main(void)
+{
+    const struct test tests[] = {
+        TEST(lorenz_has_its_published_spectrum),
+        TEST(the_double_pendulum_turns_chaotic_with_amplitude),
+        TEST(slow_decay_is_never_chaos),
+        TEST(instability_is_not_chaos),
+        TEST(a_limit_cycle_has_one_exponent_of_zero),
+        TEST(a_stiff_model_takes_long_steps),
+        TEST(a_narrow_pulse_is_not_stepped_over),
+        TEST(what_the_jacobian_misses_is_refused_by_name),
+        TEST(json_and_the_figure_are_written),
+    };
+    return tap_run(tests, COUNT_OF(tests));
+}
