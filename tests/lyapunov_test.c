@@ -119,6 +119,29 @@ static void json_and_the_figure_are_written(void)
     check_contains(file_text("l.svg"), "Length of the run");
 }
 
+/* Inside the cycle r' = r(a - r^2) has a focus, whose exponent is a; the cycle's is 0. Few members
+ * take the general path, and many the lanes. */
+static void a_sweep_measures_the_largest_exponent(void)
+{
+    write_file("m.model", "param a = 1\nx' = x*(a - x^2 - y^2) - y\ny' = y*(a - x^2 - y^2) + x\n"
+                          "x(0) = 1, y(0) = 0\n");
+    static const int counts[] = {4, 3000};
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        const struct table table = kutta_table(
+            "sweep m.model --vary a=-1:-0.5:%d,0.5:1:%d --to 200 --after 50 --measure mean(x^2+y^2) "
+            "--measure lyapunov --measure min(a)", counts[i], counts[i]);
+        size_t right = 0;
+        for (long row = 0; row < (long)table.row_count; row++) {
+            const double a = cell(&table, row, "a");
+            right += fabs(cell(&table, row, "lyapunov") - fmin(a, 0)) < 1e-5 &&
+                     fabs(cell(&table, row, "mean(x^2+y^2)") - fmax(a, 0)) < 1e-6 &&
+                     cell(&table, row, "min(a)") == a;
+        }
+        check(right == 2 * (size_t)counts[i], "%zu rows of %zu", right, table.row_count);
+    }
+    check_refused(kutta("sweep dry_friction --vary x=1,2 --measure lyapunov"), "a switch");
+}
+
 int main(void)
 {
     const struct test tests[] = {
@@ -130,6 +153,7 @@ int main(void)
         TEST(a_stiff_model_takes_long_steps),
         TEST(a_narrow_pulse_is_not_stepped_over),
         TEST(what_the_jacobian_misses_is_refused_by_name),
+        TEST(a_sweep_measures_the_largest_exponent),
         TEST(json_and_the_figure_are_written),
     };
     return tap_run(tests, COUNT_OF(tests));

@@ -1,6 +1,7 @@
 #include "analysis/measures.h"
 
 #include "read/read.h"
+#include "solve/tangent.h"
 
 #include <string.h>
 
@@ -94,10 +95,22 @@ static const char *closing(const char *open)
     return NULL;
 }
 
+static kutta_status add_exponent(struct measures *measures, const struct module *module,
+                                 const char *origin, const char **argument, kutta_error *err)
+{
+    if (argument)
+        *argument = "0";
+    const kutta_status status = tangent_check(module, err);
+    return status == KUTTA_OK ? read_argument(measures, module, MEASURE_LYAPUNOV, origin, "0", err)
+                              : status;
+}
+
 kutta_status measures_read(struct measures *measures, const struct module *module,
                            const char *origin, const char *text, const char **argument,
                            kutta_error *err)
 {
+    if (strcmp(text, "lyapunov") == 0)
+        return add_exponent(measures, module, origin, argument, err);
     const char *name = text + strspn(text, " ");
     const size_t length = strcspn(name, " (");
     const char *open = name + length + strspn(name + length, " ");
@@ -115,7 +128,7 @@ kutta_status measures_read(struct measures *measures, const struct module *modul
             *argument = inner;
         return read_argument(measures, module, kinds[i].kind, origin, inner, err);
     }
-    return fail_input(err, "%s: \"%s\" is not a measure\nWrite one of %s.", origin, text, known);
+    return fail_input(err, "%s: \"%s\" is not a measure\nWrite one of %s, lyapunov.", origin, text, known);
 }
 
 kutta_status measures_add_columns(struct measures *measures, const struct module *module,

@@ -197,7 +197,9 @@ static kutta_status draw(struct inquiry *inquiry, const struct figure_request *r
         {.x = lengths,
          .y = series_of(history, ERROR_OF_FIRST, first),
          .count = count,
-         .dashes = 4,
+         .style = 1,
+.dashes = 1,
+.weight = 0.5,
          .legend = "its error"},
     };
     const char *unit = inquiry->problem.module->time.unit;

@@ -1,7 +1,9 @@
 #include "solve/lane_batch.h"
 
+#include "model/variational.h"
 #include "solve/budget.h"
 #include "solve/options.h"
+#include "solve/tangent.h"
 
 #include <string.h>
 
@@ -9,6 +11,7 @@ enum {
     FEWEST_MEMBERS = 16, /* with fewer, most lanes would be idle */
     PILOT_STEPS = 2000,
     FEWEST_EVALUATIONS = 2000, /* the first member may well be the easiest */
+    LONGEST_TANGENT = 64,
 };
 
 /* ---- The system */
@@ -22,6 +25,7 @@ struct builder {
     struct arena arena;
     struct graph *graph;
     struct list rates, guards, peaks, finals;
+    expr growth; /* of the tangent vector, if there is one */
     bool needs_general_path;
 };
 
@@ -98,6 +102,28 @@ static void add_stop(struct builder *builder, expr condition)
     }
 }
 
+/* The entries of the tangent vector, which follow the model's states. */
+static size_t tangent_size(const struct batch_plan *plan)
+{
+    for (size_t i = 0; i < plan->measure_count; i++)
+        if (plan->measures[i].kind == MEASURE_LYAPUNOV)
+            return plan->module->state_count;
+    return 0;
+}
+
+static void add_tangent(struct builder *builder, const struct batch_plan *plan)
+{
+    const size_t size = tangent_size(plan);
+    builder->needs_general_path |= size > LONGEST_TANGENT;
+    if (size == 0 || size > LONGEST_TANGENT)
+        return;
+    expr rates[LONGEST_TANGENT];
+    builder->growth = expr_scale(builder->graph, tangent_length(&plan->options),
+                                 variational_derive(plan->module->model, rates));
+    for (size_t i = 0; i < size; i++)
+        add(builder, &builder->rates, rates[i]);
+}
+
 static void add_measure(struct builder *builder, const struct measure *measure)
 {
     const expr e = measure->formula.ids[measure->formula.roots[0]];
@@ -105,6 +131,7 @@ static void add_measure(struct builder *builder, const struct measure *measure)
     case MEASURE_MAX: add(builder, &builder->peaks, e); break;
     case MEASURE_MIN: add(builder, &builder->peaks, expr_neg(builder->graph, e)); break;
     case MEASURE_MEAN: add(builder, &builder->rates, e); break;
+    case MEASURE_LYAPUNOV: add(builder, &builder->rates, builder->growth); break;
     case MEASURE_FINAL: add(builder, &builder->finals, e); break;
     }
 }
@@ -132,6 +159,8 @@ static struct lane_system build_system(struct builder *builder, const struct bat
     const size_t n = model->state_count;
     for (size_t i = 0; i < n; i++)
         add(builder, &builder->rates, model->rates[i]);
+    add_tangent(builder, plan);
+    const size_t first_integral = builder->rates.count;
     for (size_t i = 0; i < plan->measure_count; i++)
         add_measure(builder, &plan->measures[i]);
     for (size_t i = 0; i < model->event_count; i++) {
@@ -149,7 +178,7 @@ static struct lane_system build_system(struct builder *builder, const struct bat
         .slot_count = slot_count,
         .rates = builder->rates.items,
         .state_count = builder->rates.count,
-        .integral_count = builder->rates.count - n,
+        .integral_count = builder->rates.count - first_integral,
         .guards = builder->guards.items,
         .guard_count = builder->guards.count,
         .peaks = builder->peaks.items,
@@ -238,6 +267,8 @@ struct queue {
     const struct batch_plan *plan;
     struct member *next, *end;
     size_t counts[MEASURE_FINAL + 1]; /* of the measures of each kind */
+    struct basis tangent; /* of size 0 if there is none */
+    double start[2 * LONGEST_TANGENT]; /* if there is: the state, and then it */
 };
 
 static int fetch(void *context, struct lane_member *out)
@@ -250,6 +281,8 @@ static int fetch(void *context, struct lane_member *out)
                                       NULL};
         *out = (struct lane_member){member->slots, values_start(&values), values_from(&values),
                                     member->after, values_to(&values),    member};
+        if (queue->tangent.size)
+            out->start = memcpy(queue->start, out->start, module->state_count * sizeof(double));
         if (member->status == MEMBER_PENDING && out->from <= out->after && out->after < out->to &&
             isfinite(out->to))
             return 1;
@@ -263,7 +296,8 @@ static void deliver(void *context, void *tag, enum lane_outcome outcome, const d
     const struct batch_plan *plan = queue->plan;
     struct member *member = tag;
     const size_t size = 1 + plan->module->state_count;
-    const double *integral = result + size, *peak = integral + queue->counts[MEASURE_MEAN];
+    const double *integral = result + size + queue->tangent.size;
+    const double *peak = integral + queue->counts[MEASURE_MEAN] + queue->counts[MEASURE_LYAPUNOV];
     const double *final = peak + queue->counts[MEASURE_MAX] + queue->counts[MEASURE_MIN];
     const double measured_time = result[0] - member->after;
     bool is_sure = outcome != LANE_GAVE_UP;
@@ -275,6 +309,7 @@ static void deliver(void *context, void *tag, enum lane_outcome outcome, const d
         case MEASURE_MAX: *value = *peak++; break;
         case MEASURE_MIN: *value = -*peak++; break;
         case MEASURE_MEAN: *value = *integral++ / measured_time; break;
+        case MEASURE_LYAPUNOV: *value = *integral++ / queue->tangent.length / measured_time; break;
         case MEASURE_FINAL: *value = *final++; break;
         }
         if (kind != MEASURE_FINAL && measured_time < 0)
@@ -292,5 +327,8 @@ double lane_batch_solve(const struct batch_plan *plan, const struct lanes *lanes
     struct queue queue = {.plan = plan, .next = members, .end = members + count};
     for (size_t i = 0; i < plan->measure_count; i++)
         queue.counts[plan->measures[i].kind]++;
+    queue.tangent = (struct basis){tangent_size(plan), 1, tangent_length(&plan->options)};
+    if (queue.tangent.size)
+        basis_start(queue.tangent, queue.start + queue.tangent.size);
     return lanes_run(lanes, scratch, &(struct lane_feed){&queue, fetch, deliver});
 }

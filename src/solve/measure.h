@@ -4,10 +4,21 @@
 
 #include "model/model.h"
 
-/* All but the last reduce the expression from --after to the end or the stop, between the steps as
+/* The first three reduce the expression from --after to the end or the stop, between the steps as
  * well as at them. They are NAN if the run stops before --after, or if the expression is anywhere.
  * The mean is the integral over the time taken, and over no time at all the value there. */
-enum measure_kind { MEASURE_MAX, MEASURE_MIN, MEASURE_MEAN, MEASURE_FINAL };
+enum measure_kind {
+    MEASURE_MAX,
+    MEASURE_MIN,
+    MEASURE_MEAN,
+    MEASURE_LYAPUNOV, /* the mean rate of growth of a tangent vector; its formula is not used */
+    MEASURE_FINAL
+};
+
+static inline bool measure_has_reducer(enum measure_kind kind)
+{
+    return kind <= MEASURE_MEAN;
+}
 
 /* A module without a model has no formulas for its outputs and invariants. They are the symbols of
  * this group, in that order. */

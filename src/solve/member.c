@@ -2,6 +2,7 @@
 
 #include "solve/options.h"
 #include "solve/reducer.h"
+#include "solve/tangent.h"
 #include "solve/twin.h"
 
 #include <stdlib.h>
@@ -37,7 +38,7 @@ struct member_solver *member_solver_new(const struct batch_plan *plan)
     for (size_t i = 0; i < plan->measure_count; i++) {
         const struct walk *formula = &plan->measures[i].formula;
         most_nodes = formula->count > most_nodes ? formula->count : most_nodes;
-        solver->has_reducers |= plan->measures[i].kind != MEASURE_FINAL;
+        solver->has_reducers |= measure_has_reducer(plan->measures[i].kind);
         if (uses(formula, GROUP_COLUMN))
             solver->column_features = MODULE_OUTPUTS | MODULE_INVARIANTS;
     }
@@ -144,7 +145,7 @@ static void measure_step(void *context, double from, double to)
     const struct signal_source source = {value_at, size_of_terms, solver};
     for (size_t i = 0; i < solver->plan->measure_count; i++) {
         solver->formula = &solver->plan->measures[i].formula;
-        if (solver->plan->measures[i].kind != MEASURE_FINAL)
+        if (measure_has_reducer(solver->plan->measures[i].kind))
             reducer_add_span(&solver->reducers[i], source, from, to);
     }
 }
@@ -159,7 +160,7 @@ static void finish_measures(struct member_solver *solver, struct member *member)
         struct reducer *reducer = &solver->reducers[i];
         solver->formula = &plan->measures[i].formula;
         out[i] = value_for(solver, t, y);
-        if (plan->measures[i].kind == MEASURE_FINAL)
+        if (!measure_has_reducer(plan->measures[i].kind))
             continue;
         if (!is_before_measuring(solver, t))
             reducer_add_value(reducer, out[i]);
@@ -253,6 +254,20 @@ static void follow(struct member_solver *solver, struct run *run, struct member 
     memcpy(member->result + 1, run_stepper(run)->y, state_bytes);
 }
 
+/* It takes a run of its own, so that the other columns are what they would be without it. */
+static void measure_exponent(struct member_solver *solver, const struct solve_options *options,
+                             struct member *member)
+{
+    const struct batch_plan *plan = solver->plan;
+    double *out = member->result + 1 + plan->module->state_count;
+    kutta_error err;
+    for (size_t i = 0; member->status != MEMBER_FAILED && i < plan->measure_count; i++)
+        if (plan->measures[i].kind == MEASURE_LYAPUNOV &&
+            tangent_largest_exponent(plan->module, &solver->values, options, member->after, &out[i],
+                                     &err) != KUTTA_OK)
+            member_refuse(plan, member, &err);
+}
+
 static void solve_by(struct member_solver *solver, const struct solve_options *options,
                      struct member *member)
 {
@@ -263,6 +278,7 @@ static void solve_by(struct member_solver *solver, const struct solve_options *o
     else
         member_refuse(solver->plan, member, &err);
     run_close(run);
+    measure_exponent(solver, options, member);
 }
 
 void member_solve(struct member_solver *solver, struct member *member)

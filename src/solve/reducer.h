@@ -12,7 +12,7 @@ struct signal_source {
 };
 
 struct reducer {
-    enum measure_kind kind; /* not MEASURE_FINAL */
+    enum measure_kind kind; /* one that has a reducer */
     double tolerance;       /* of a mean, as a part of the function's range */
     double least, greatest;
     double integral, duration;

@@ -225,9 +225,7 @@ kutta_status tangent_check(const struct module *module, kutta_error *err)
     return variational_check(module->model, err);
 }
 
-/* The vectors need three digits fewer than the motion. Making them so short that the absolute
- * tolerance rules them asks just that of any method. */
-static double vector_length(const struct solve_options *options)
+double tangent_length(const struct solve_options *options)
 {
     const double rtol = isnan(options->rtol) ? SOLVE_DEFAULT_RTOL : options->rtol;
     const double atol = isnan(options->atol) ? SOLVE_DEFAULT_ATOL : options->atol;
@@ -249,7 +247,7 @@ kutta_status tangent_open(struct tangent *tangent, const struct module *module,
                           size_t count, kutta_error *err)
 {
     const size_t n = module->state_count;
-    *tangent = (struct tangent){.original = module, .basis = {n, count, vector_length(options)}};
+    *tangent = (struct tangent){.original = module, .basis = {n, count, tangent_length(options)}};
     struct values all = {0};
     kutta_status status =
         describe_module(tangent) ? check_method(options->method, err) : fail_memory(err);
