@@ -25,7 +25,8 @@ static void check_covers(const struct table *table, long row, double truth, doub
 {
     const double error = cell(table, row, "error");
     check(fabs(exponent(table, row) - truth) <= error && error < widest,
-          "exponent %ld is %g +- %g, and should be %g", row + 1, exponent(table, row), error, truth);
+          "exponent %ld is %g +- %g, and should be %g", row + 1, exponent(table, row), error,
+          truth);
 }
 
 /* Sprott, Chaos and Time-Series Analysis (2003). The sum is the trace of the Jacobian. */
@@ -68,9 +69,9 @@ static void instability_is_not_chaos(void)
     const struct table spiral = spectrum_of(
         "x' = x/10 - y\ny' = x + y/10\nz' = -z\nx(0) = 1, y(0) = 0, z(0) = 1\n", "", "regular");
     check_near(exponent(&spiral, 0), 0.1, 1e-5, "the spiral's growth");
-    const struct table resonance = spectrum_of(
-        "y'' = -4*y\nx'' = -(1 + y)*x\ny(0) = 0.2, y'(0) = 0, x(0) = 0, x'(0) = 0\n", "--to 2000",
-        "regular");
+    const struct table resonance =
+        spectrum_of("y'' = -4*y\nx'' = -(1 + y)*x\ny(0) = 0.2, y'(0) = 0, x(0) = 0, x'(0) = 0\n",
+                    "--to 2000", "regular");
     check_near(exponent(&resonance, 0), 0.05, 0.001, "Mathieu's first tongue");
 }
 
@@ -127,9 +128,10 @@ static void a_sweep_measures_the_largest_exponent(void)
                           "x(0) = 1, y(0) = 0\n");
     static const int counts[] = {4, 3000};
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
-        const struct table table = kutta_table(
-            "sweep m.model --vary a=-1:-0.5:%d,0.5:1:%d --to 200 --after 50 --measure mean(x^2+y^2) "
-            "--measure lyapunov --measure min(a)", counts[i], counts[i]);
+        const struct table table = kutta_table("sweep m.model --vary a=-1:-0.5:%d,0.5:1:%d --to "
+                                               "200 --after 50 --measure mean(x^2+y^2) "
+                                               "--measure lyapunov --measure min(a)",
+                                               counts[i], counts[i]);
         size_t right = 0;
         for (long row = 0; row < (long)table.row_count; row++) {
             const double a = cell(&table, row, "a");

@@ -12,7 +12,7 @@
 
 enum {
     MOST_SAMPLES = 1024,
-    DOUBLINGS = 36,      /* of the time, from the model's fastest scale to the end of an open run */
+    DOUBLINGS = 36, /* of the time, from the model's fastest scale to the end of an open run */
     GIVEN_DOUBLINGS = 12, /* up to an end that was given */
     /* Before a lack of growth counts, in a run of given length and in an open one: */
     FEWEST_OSCILLATIONS = 100,
@@ -217,8 +217,8 @@ static kutta_status open_run(struct search *search, const struct module *module,
         if (isnan(options.max_steps))
             options.max_steps = BUDGET_DEFAULT_STEPS;
     }
-    search->record.spacing = ldexp((search->end - from) / MOST_SAMPLES,
-                                   search->is_open ? -DOUBLINGS : -GIVEN_DOUBLINGS);
+    search->record.spacing =
+        ldexp((search->end - from) / MOST_SAMPLES, search->is_open ? -DOUBLINGS : -GIVEN_DOUBLINGS);
     struct values values = {0};
     if (status == KUTTA_OK)
         status = values_clone(&values, given, err);

@@ -128,7 +128,8 @@ kutta_status measures_read(struct measures *measures, const struct module *modul
             *argument = inner;
         return read_argument(measures, module, kinds[i].kind, origin, inner, err);
     }
-    return fail_input(err, "%s: \"%s\" is not a measure\nWrite one of %s, lyapunov.", origin, text, known);
+    return fail_input(err, "%s: \"%s\" is not a measure\nWrite one of %s, lyapunov.", origin, text,
+                      known);
 }
 
 kutta_status measures_add_columns(struct measures *measures, const struct module *module,

@@ -108,8 +108,8 @@ enum finding stretching_judge(const struct stretching *record, double least_osci
     const size_t last = record->last;
     const double trend =
         mean_growth(record, last / 2, last) - mean_growth(record, last / 4, last / 2);
-    const bool is_flat = trend < polynomial_gain &&
-                         gain(record, 0, STRETCHING_BLOCKS / 2, STRETCHING_BLOCKS) < exponential_gain;
+    const bool is_flat = trend < polynomial_gain && gain(record, 0, STRETCHING_BLOCKS / 2,
+                                                         STRETCHING_BLOCKS) < exponential_gain;
     if (is_flat && record->oscillations >= least_oscillations)
         return FINDING_NO_GROWTH;
     return FINDING_NONE;

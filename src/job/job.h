@@ -138,7 +138,7 @@ struct command {
     unsigned formats; /* the FORMAT_BIT of each that --format may be */
     enum format default_format;
     bool takes_boundaries; /* it works on boundary value problems too */
-    bool draws_unasked; /* its request always has a figure, without a path if --plot gave none */
+    bool draws_unasked;    /* its request always has a figure, without a path if --plot gave none */
 
     /* Writes its result through destination.h. The program prints the notes and the error. */
     kutta_status (*run)(const struct request *request, struct notes *notes, kutta_error *err);

@@ -20,7 +20,8 @@ static const struct {
                                      "in states that it never moves. Try a start close by."},
     [FINDING_RUNAWAY] = {"regular", "The motion is unstable but not chaotic: it grows without "
                                     "bound."},
-    [FINDING_NO_ROOM] = {"regular", "The motion is unstable, but has too few dimensions for chaos."},
+    [FINDING_NO_ROOM] = {"regular",
+                         "The motion is unstable, but has too few dimensions for chaos."},
 };
 
 struct inquiry {
@@ -136,10 +137,9 @@ static kutta_status write_result(struct inquiry *inquiry, kutta_error *err)
     struct problem *problem = &inquiry->problem;
     const struct request *request = problem->request;
     const struct lyapunov *result = &inquiry->result;
-    const char *verdict =
-        arena_printf(&problem->arena, "%s, judged from %s = %.6g to %.6g. %s",
-                     findings[result->finding].verdict, problem->module->time.name, result->from,
-                     result->to, findings[result->finding].reason);
+    const char *verdict = arena_printf(
+        &problem->arena, "%s, judged from %s = %.6g to %.6g. %s", findings[result->finding].verdict,
+        problem->module->time.name, result->from, result->to, findings[result->finding].reason);
     struct text text = {0};
     if (request->format == FORMAT_JSON)
         add_json(&text, result, request->digits);
@@ -198,8 +198,8 @@ static kutta_status draw(struct inquiry *inquiry, const struct figure_request *r
          .y = series_of(history, ERROR_OF_FIRST, first),
          .count = count,
          .style = 1,
-.dashes = 1,
-.weight = 0.5,
+         .dashes = 1,
+         .weight = 0.5,
          .legend = "its error"},
     };
     const char *unit = inquiry->problem.module->time.unit;

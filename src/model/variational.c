@@ -32,10 +32,11 @@ kutta_status variational_check(const struct model *model, kutta_error *err)
     if (!model)
         return KUTTA_OK;
     if (model->constraints)
-        return fail_input(err,
-                          "Lyapunov exponents need independent coordinates, and %s has a "
-                          "constraint\nWrite the model in coordinates that meet it, such as angles.",
-                          model->name);
+        return fail_input(
+            err,
+            "Lyapunov exponents need independent coordinates, and %s has a "
+            "constraint\nWrite the model in coordinates that meet it, such as angles.",
+            model->name);
     for (size_t i = 0; i < model->event_count; i++)
         if (model->events[i].assignment_count)
             return fail_at(err, model->events[i].place,

@@ -266,8 +266,8 @@ kutta_status lane_batch_compile(const struct batch_plan *plan, struct lanes **ou
 struct queue {
     const struct batch_plan *plan;
     struct member *next, *end;
-    size_t counts[MEASURE_FINAL + 1]; /* of the measures of each kind */
-    struct basis tangent; /* of size 0 if there is none */
+    size_t counts[MEASURE_FINAL + 1];  /* of the measures of each kind */
+    struct basis tangent;              /* of size 0 if there is none */
     double start[2 * LONGEST_TANGENT]; /* if there is: the state, and then it */
 };
 

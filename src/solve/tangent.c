@@ -234,7 +234,8 @@ double tangent_length(const struct solve_options *options)
 
 static kutta_status check_method(const struct method *method, kutta_error *err)
 {
-    if (!method || (!(method->needs & ~(unsigned)MODULE_JACOBIAN) && method_takes_time_steps(method)))
+    if (!method ||
+        (!(method->needs & ~(unsigned)MODULE_JACOBIAN) && method_takes_time_steps(method)))
         return KUTTA_OK;
     return fail_input(err,
                       "%s cannot solve the variational equations of Lyapunov exponents\n"
