@@ -122,7 +122,9 @@ MODELS = \
 	$(srcdir)/models/two_point.model \
 	$(srcdir)/models/brusselator.model \
 	$(srcdir)/models/double_pendulum.model \
+	$(srcdir)/models/driven_pendulum.model \
 	$(srcdir)/models/dry_friction.model \
+	$(srcdir)/models/duffing.model \
 	$(srcdir)/models/four_bar.model \
 	$(srcdir)/models/flip_time.model \
 	$(srcdir)/models/heat.model \
@@ -460,6 +462,8 @@ libcommands_la_SOURCES += \
 libcommands_la_SOURCES += src/job/field.c src/job/field.h src/job/field_figure.c
 libcommands_la_SOURCES += src/job/forces.c src/job/path.c src/job/path.h
 libcommands_la_SOURCES += src/job/lyapunov.c
+libcommands_la_SOURCES += src/job/section.c src/job/section.h src/job/section_condition.c \
+	src/job/section_figures.c src/job/section_member.c
 
 # cli
 libcommands_la_SOURCES += \
@@ -554,6 +558,7 @@ check_PROGRAMS += tests/resume_test tests/sweep_test
 check_PROGRAMS += tests/field_test
 check_PROGRAMS += tests/forces_test
 check_PROGRAMS += tests/lyapunov_test
+check_PROGRAMS += tests/section_test
 check_PROGRAMS += tests/chain_test
 
 check_PROGRAMS += tests/animate_test

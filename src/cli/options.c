@@ -50,6 +50,14 @@ const struct option options[] = {
     {"--match", "NAME=COLUMN", OPTION_REPEATED, TAKES_DATA | TAKES_PATH, MEMBER(match),
      .help = "Pair a column of the model with one of the file whose name differs. Repeatable."},
 
+    {"--when", "COND", OPTION_TEXT, TAKES_SECTION, MEMBER(when),
+     .help = "A point each time that this turns true; == counts a crossing either way. It reads "
+             "the angles of --wrap as wrapped."},
+    {"--period", "T", OPTION_TEXT, TAKES_SECTION, MEMBER(period),
+     .help = "A point at the start and after each period T, which may use varied parameters."},
+    {"--continue", NULL, OPTION_FLAG, TAKES_SECTION, MEMBER(continues),
+     .help = "Start each value of the last --vary from the state in which the one before ended."},
+
     {"--to", "T", OPTION_TEXT, TAKES_END, MEMBER(to),
      .help = "End at T, not where the model's span ends."},
     {"--after", "T", OPTION_TEXT, TAKES_AFTER | TAKES_ROWS | TAKES_SWEEP, MEMBER(after),
@@ -89,7 +97,7 @@ const struct option options[] = {
      .help = "Complete the file of -o from where the same command was interrupted."},
     {"--format", NULL, OPTION_CHOICE, TAKES_FORMAT, MEMBER(format), CHOICES(formats),
      .help = "The form of the result. Without it, the extension of -o decides."},
-    {"--columns", "A,B", OPTION_TEXT, TAKES_SHAPE | TAKES_SWEEP, MEMBER(columns),
+    {"--columns", "A,B", OPTION_TEXT, TAKES_SECTION | TAKES_SHAPE | TAKES_SWEEP, MEMBER(columns),
      .help = "Only these columns, in this order. Invariants such as energy may be among them."},
     {"--digits", "N", OPTION_COUNT, TAKES_DIGITS, MEMBER(digits), .limit = 17,
      .help = "Round to N significant digits."},

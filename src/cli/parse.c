@@ -9,14 +9,15 @@
 
 /* Names that are reserved for later versions. */
 static const char *const planned_commands[] = {
-    "section",
     "fit",
     "field",
 };
 static const char *const planned_options[] = {
     "--no-check",
 
-    "--when",     "--period", "--data", "--free", "--match",
+    "--data",
+    "--free",
+    "--match",
 };
 
 struct parser {

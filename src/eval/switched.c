@@ -22,6 +22,7 @@ struct switched {
     struct walk conditions;
     struct walk timetable; /* the periods, then the first times */
     struct walk *actions;  /* for each event, the values that it assigns */
+    size_t action_count;   /* kept here, as the model may pass to another module first */
     size_t longest_walk;
 };
 
@@ -89,6 +90,7 @@ static kutta_status derive(struct switched *self, kutta_error *err)
         return status;
     const size_t count = model->event_count;
     self->events = ARENA_NEW(&model->arena, struct event, count);
+    self->action_count = count;
     self->actions = ARENA_NEW(&model->arena, struct walk, count);
     expr *times = ARENA_NEW(&model->arena, expr, 2 * count);
     if (model->arena.failed)
@@ -131,7 +133,7 @@ void switched_free(struct switched *switched)
         module_free(switched->modules[form]);
         kernel_free(switched->readings[form]);
     }
-    for (size_t i = 0; switched->actions && i < switched->module->model->event_count; i++)
+    for (size_t i = 0; switched->actions && i < switched->action_count; i++)
         walk_free(&switched->actions[i]);
     walk_free(&switched->conditions);
     walk_free(&switched->timetable);

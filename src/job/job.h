@@ -56,6 +56,8 @@ struct request {
     const char *coarse, *fine, *coarse_step;
     int slices;
     bool no_check;
+    const char *when, *period;
+    bool continues;
     struct words measures;
     int samples;
     const char *seed;
@@ -94,6 +96,8 @@ enum option_set {
     TAKES_SWEEP = 1 << 14,  /* --measure, --samples, --seed, --resume, --after, --columns */
     TAKES_CHECK = 1 << 19,  /* --no-check */
     TAKES_PATH = 1 << 20,   /* --path */
+
+    TAKES_SECTION = 1 << 17, /* --when, --period, --continue, --columns */
 
     TAKES_THREADS = 1 << 27, /* --threads, for a command without a model */
     TAKES_AFTER = 1 << 22,   /* --after alone */
@@ -156,6 +160,7 @@ extern const struct command precision_command;
 extern const struct command stability_command;
 extern const struct command sweep_command;
 extern const struct command lyapunov_command;
+extern const struct command section_command;
 extern const struct command forces_command;
 extern const struct command animate_command;
 extern const struct command study_command;
