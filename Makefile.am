@@ -42,6 +42,7 @@ libcore_la_SOURCES += \
 libcore_la_SOURCES += \
 	src/expr/angles.c \
 	src/expr/build.c \
+	src/expr/copy.c src/expr/copy.h \
 	src/expr/derive.c src/expr/derive.h \
 	src/expr/expr.h \
 	src/expr/graph.c src/expr/graph.h \
@@ -307,6 +308,7 @@ libcore_la_SOURCES += \
 	src/analysis/gauge.c src/analysis/gauge.h \
 	src/analysis/laplace.c src/analysis/laplace.h \
 	src/analysis/linear_equations.c src/analysis/linear_equations.h \
+	src/analysis/linear_gap.c \
 	src/analysis/linear_module.c src/analysis/linear_module.h \
 	src/analysis/linear_series.c src/analysis/linear_series.h \
 	src/analysis/linearize.c src/analysis/linearize.h \
@@ -318,8 +320,12 @@ libcore_la_SOURCES += \
 	src/analysis/modes.c src/analysis/modes.h \
 	src/analysis/numeral.c src/analysis/numeral.h \
 	src/analysis/order.c src/analysis/order.h \
+	src/analysis/pass.c src/analysis/pass.h \
+	src/analysis/period.c \
+	src/analysis/power.c src/analysis/power.h \
 	src/analysis/precision.c src/analysis/precision.h \
 	src/analysis/quadratic.c src/analysis/quadratic.h \
+	src/analysis/repetition.c src/analysis/repetition.h \
 	src/analysis/terms.c src/analysis/terms.h \
 	src/analysis/parting.c src/analysis/parting.h \
 	src/analysis/reference.c src/analysis/reference.h \
@@ -337,6 +343,7 @@ libcore_la_SOURCES += \
 	src/analysis/plane.c src/analysis/plane.h \
 	src/analysis/portrait.c src/analysis/portrait.h \
 	src/analysis/portrait_window.c \
+	src/analysis/track.c src/analysis/track.h \
 	src/analysis/region.c src/analysis/region.h \
 	src/analysis/rests.c src/analysis/rests.h
 
@@ -395,6 +402,7 @@ libcommands_la_SOURCES += \
 	src/job/compare_findings.c \
 	src/job/compare_motions.c \
 	src/job/compare_reversal.c \
+	src/job/compare_spectra.c src/job/compare_spectra.h \
 	src/job/compare_tables.c \
 	src/job/curves.c src/job/curves.h \
 	src/job/destination.c src/job/destination.h \
@@ -554,6 +562,7 @@ check_PROGRAMS += tests/show_test
 check_PROGRAMS += tests/stability_test
 check_PROGRAMS += tests/plot_files_test
 check_PROGRAMS += tests/study_test
+check_PROGRAMS += tests/measures_test
 check_PROGRAMS += tests/resume_test tests/sweep_test
 check_PROGRAMS += tests/field_test
 check_PROGRAMS += tests/forces_test

@@ -24,6 +24,7 @@ struct worker {
     const struct shared *shared;
     struct values values;
     struct batch_worker *batch;
+    struct pass_worker *passes;
 };
 
 static void close_worker(void *scratch)
@@ -31,6 +32,7 @@ static void close_worker(void *scratch)
     struct worker *worker = scratch;
     values_free(&worker->values);
     batch_worker_free(worker->batch);
+    pass_worker_free(worker->passes);
     free(worker);
 }
 
@@ -42,7 +44,8 @@ static void *open_worker(const void *context)
         return NULL;
     worker->shared = shared;
     worker->batch = batch_worker_new(shared->batch);
-    if (worker->batch && values_clone(&worker->values, &shared->unknown, NULL) == KUTTA_OK)
+    worker->passes = pass_worker_new(shared->measures.passes);
+    if (worker->batch && worker->passes && values_clone(&worker->values, &shared->unknown, NULL) == KUTTA_OK)
         return worker;
     close_worker(worker);
     return NULL;
@@ -81,6 +84,8 @@ static kutta_status make_block(void *scratch, struct block block, struct text *o
     }
     if (status == KUTTA_OK)
         status = batch_solve(worker->batch, members, block.count, err);
+    if (status == KUTTA_OK)
+        status = passes_measure(worker->passes, members, block.count, false, err);
     for (size_t i = 0; status == KUTTA_OK && i < block.count; i++) {
         const char *words = member_status_text(&members[i]);
         text_add_bytes(out, (const char *)members[i].result, results * sizeof *numbers);
@@ -154,6 +159,8 @@ static kutta_status prepare(struct shared *shared, struct arena *arena, kutta_er
                                        .member_count = ensemble->given->count};
     shared->result = ARENA_NEW(arena, double, batch_result_size(&shared->plan));
     status = arena->failed ? fail_memory(err) : check_plan(&shared->plan, ensemble->values, err);
+    if (status == KUTTA_OK)
+        status = passes_prepare(shared->measures.passes, &shared->plan, err);
     return status == KUTTA_OK ? batch_new(&shared->plan, &shared->batch, err) : status;
 }
 

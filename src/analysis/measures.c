@@ -8,11 +8,14 @@
 static const struct {
     const char *name;
     enum measure_kind kind;
+    const struct pass_kind *pass; /* if so, the formula may be left out */
 } kinds[] = {
-    {"max", MEASURE_MAX},
-    {"min", MEASURE_MIN},
-    {"mean", MEASURE_MEAN},
-    {"final", MEASURE_FINAL},
+    {"max", MEASURE_MAX, NULL},
+    {"min", MEASURE_MIN, NULL},
+    {"mean", MEASURE_MEAN, NULL},
+    {"final", MEASURE_FINAL, NULL},
+    {"period", MEASURE_FINAL, &period_pass},
+    {"linear_gap", MEASURE_FINAL, &linear_gap_pass},
 };
 
 static kutta_status add(struct measures *measures, enum measure_kind kind, struct graph *graph,
@@ -83,6 +86,28 @@ static kutta_status read_argument(struct measures *measures, const struct module
     return status;
 }
 
+/* `inner` is the formula, or NULL. */
+static kutta_status read_pass(struct measures *measures, const struct module *module,
+                              struct pass pass, const char *origin, const char *inner,
+                              kutta_error *err)
+{
+    struct passes *passes = &measures->passes;
+    struct pass *all = arena_grow(&measures->arena, passes->items, passes->count, sizeof *all);
+    if (!all)
+        return fail_memory(err);
+    passes->items = all;
+    if (inner) {
+        const kutta_status status =
+            read_argument(measures, module, MEASURE_FINAL, origin, inner, err);
+        if (status != KUTTA_OK)
+            return status;
+        pass.formula = measures->items[--measures->count].formula;
+    }
+    pass.place = 1 + module->state_count + measures->count;
+    all[passes->count++] = pass;
+    return read_argument(measures, module, MEASURE_FINAL, origin, "0", err);
+}
+
 /* The bracket that closes the one at `open`, or NULL. */
 static const char *closing(const char *open)
 {
@@ -118,14 +143,18 @@ kutta_status measures_read(struct measures *measures, const struct module *modul
     const bool is_call = close && close > open + 1 && !close[1 + strspn(close + 1, " ")];
     const char *known = "";
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        known = arena_printf(&measures->arena, "%s%s%s(EXPR)", known, i ? ", " : "", kinds[i].name);
-        if (!is_call || strlen(kinds[i].name) != length ||
+        known = arena_printf(&measures->arena, "%s%s%s%s", known, i ? ", " : "", kinds[i].name,
+                             kinds[i].pass ? "[(EXPR)]" : "(EXPR)");
+        if (!(is_call || (kinds[i].pass && !*open)) || strlen(kinds[i].name) != length ||
             strncmp(kinds[i].name, name, length) != 0)
             continue;
         const char *inner =
-            arena_copy_bytes(&measures->arena, open + 1, (size_t)(close - open - 1));
+            is_call ? arena_copy_bytes(&measures->arena, open + 1, (size_t)(close - open - 1)) : NULL;
         if (argument)
-            *argument = inner;
+            *argument = kinds[i].pass == &period_pass ? NULL : inner;
+        if (kinds[i].pass)
+            return read_pass(measures, module, (struct pass){.kind = kinds[i].pass, .text = text},
+                             origin, inner, err);
         return read_argument(measures, module, kinds[i].kind, origin, inner, err);
     }
     return fail_input(err, "%s: \"%s\" is not a measure\nWrite one of %s, lyapunov.", origin, text,
@@ -154,6 +183,7 @@ void measures_free(struct measures *measures)
 {
     for (size_t i = 0; i < measures->count; i++)
         walk_free(&measures->items[i].formula);
+    passes_release(measures->passes);
     arena_free(&measures->arena);
     *measures = (struct measures){0};
 }

@@ -35,8 +35,9 @@ const struct option options[] = {
     {"--seed", "S", OPTION_TEXT, TAKES_SWEEP, MEMBER(seed),
      .help = "A whole number that chooses the draws (default 1)."},
     {"--measure", "KIND(EXPR)", OPTION_REPEATED, TAKES_SWEEP, MEMBER(measures),
-     .help = "Add a column: the max, min, mean or final value of a formula, or "
-             "lyapunov for the largest Lyapunov exponent. Repeatable."},
+     .help = "Add a column: the max, min, mean or final value of a formula; the period or "
+             "linear_gap of a formula or, bare, of the motion; or lyapunov for the largest "
+             "Lyapunov exponent. Repeatable."},
     {"--form", NULL, OPTION_CHOICE, TAKES_FORM, MEMBER(form), CHOICES(forms),
      .help = "The model as written (the default), its linearization, the linearization's closed "
              "form, or the model's exact solution."},

@@ -11,7 +11,7 @@
 
 /* A record is this head, the state, and the digest of both. Raise the version whenever the layout
  * of either changes. Numbers are as the machine holds them, since only the same kind can resume. */
-#define RECORD_FORMAT "kutta checkpoint 1\n"
+#define RECORD_FORMAT "kutta checkpoint 2\n"
 
 struct record_head {
     char format[32];

@@ -2,6 +2,7 @@
 #include "job/compare.h"
 
 #include "job/account.h"
+#include "job/compare_spectra.h"
 #include "solve/boundary.h"
 
 #define DEFAULT_METHODS "rk4,gsl-rk4,rkf45,rk8pd,bsimp"
@@ -56,14 +57,21 @@ static void add_closed_form(struct report *report, struct arena *arena,
                 report, arena_printf(arena, "%s = %s", module->states[i].name, formulas[i].text));
 }
 
+struct results {
+    const struct comparison *comparison;
+    struct spectra spectra;
+};
+
 static void write_report(struct report *report, struct problem *problem,
                          const struct account *account, const void *context)
 {
-    const struct comparison *comparison = context;
+    const struct results *results = context;
+    const struct comparison *comparison = results->comparison;
     struct arena *arena = &problem->arena;
     report_heading(report, problem->module->boundary ? "The solution" : "The motion");
     add_closed_form(report, arena, comparison);
     compare_draw_motions(report, arena, comparison);
+    compare_add_spectra(report, arena, comparison, &results->spectra);
 
     report_heading(report, "The methods");
     for (size_t i = 0; i < account->remarks.count; i++)
@@ -87,7 +95,12 @@ static kutta_status present(struct problem *problem, const struct comparison *co
                             struct notes *notes, kutta_error *err)
 {
     struct arena *arena = &problem->arena;
-    struct account account = {.findings = compare_findings(arena, comparison),
+    struct results results = {.comparison = comparison};
+    const kutta_status status = compare_find_spectra(arena, comparison, &results.spectra, err);
+    if (status != KUTTA_OK)
+        return status;
+    const char *frequency = compare_describe_spectra(arena, comparison, &results.spectra);
+    struct account account = {.findings = compare_findings(arena, comparison, frequency),
                               .remarks = compare_yardsticks(arena, comparison),
                               .digits = TABLE_DIGITS};
     if (arena->failed)
@@ -95,7 +108,7 @@ static kutta_status present(struct problem *problem, const struct comparison *co
     compare_summary(comparison, &account.summary);
     const char *subject =
         problem->module->boundary ? "Methods compared" : "Forms and methods compared";
-    return account_present(&account, problem, subject, write_report, comparison, notes, err);
+    return account_present(&account, problem, subject, write_report, &results, notes, err);
 }
 
 static kutta_status run_compare(const struct request *request, struct notes *notes,

@@ -6,8 +6,9 @@
 #include "job/words.h"
 #include "report/report.h"
 
-/* Sentences, as phrases in the arena: what was found, and what the errors were measured against. */
-struct words compare_findings(struct arena *arena, const struct comparison *comparison);
+/* Sentences, as phrases in the arena: what was found, and what the errors were measured against.
+ * `frequency` is the finding on the spectra, or NULL. */
+struct words compare_findings(struct arena *arena, const struct comparison *comparison, const char *frequency);
 struct words compare_yardsticks(struct arena *arena, const struct comparison *comparison);
 const char *compare_describe_reversal(struct arena *arena, const struct comparison *comparison);
 

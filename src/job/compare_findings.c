@@ -213,7 +213,7 @@ static void find_on_methods(struct arena *arena, const struct comparison *compar
                            describe_failures(arena, comparison)));
 }
 
-struct words compare_findings(struct arena *arena, const struct comparison *comparison)
+struct words compare_findings(struct arena *arena, const struct comparison *comparison, const char *frequency)
 {
     struct words findings = {0};
     const struct solve_report *survey = &comparison->nonlinear.reference.survey.run;
@@ -225,6 +225,8 @@ struct words compare_findings(struct arena *arena, const struct comparison *comp
                                last_instant(arena, comparison, comparison->times.count)));
     if (!comparison->module->boundary)
         find_on_forms(arena, comparison, &findings);
+    if (frequency)
+        words_add(arena, &findings, frequency);
     if (comparison_has_two_forms(comparison))
         find_on_reference(arena, comparison, &comparison->linear.reference, "linearized",
                           &findings);

@@ -148,6 +148,34 @@ static struct panel forms_panel(const struct drawing *drawing, size_t x_column, 
     return panel;
 }
 
+static size_t turn_count(struct curve curve)
+{
+    size_t count = 0;
+    for (size_t i = 2; i < curve.count; i++)
+        count += (series_at(curve.y, i) - series_at(curve.y, i - 1)) *
+                     (series_at(curve.y, i - 1) - series_at(curve.y, i - 2)) < 0;
+    return count;
+}
+
+/* One point of every `stride`. Even spacing would beat against a fast oscillation and trace a slow
+ * one that is not there, so then each is taken from another part of its stretch. */
+static struct curve thinned(struct arena *arena, struct curve all, size_t stride)
+{
+    const double golden_ratio = 0.6180339887498949;
+    const size_t count = (all.count + stride - 1) / stride;
+    const double shift = 2 * turn_count(all) > count ? golden_ratio : 0;
+    double *x = ARENA_NEW(arena, double, count + 1), *y = ARENA_NEW(arena, double, count + 1);
+    struct curve some = {.x = {x}, .y = {y}};
+    for (size_t i = 0; x && y && i < count; i++) {
+        const size_t row = i * stride + (size_t)((double)stride * fmod((double)(i * i) * shift, 1));
+        if (row >= all.count)
+            break;
+        x[some.count] = series_at(all.x, row);
+        y[some.count++] = series_at(all.y, row);
+    }
+    return some;
+}
+
 /* A numerical solution of the linearization lies on its closed form, so it is drawn as markers. */
 static void mark_numerical_form(const struct drawing *drawing, size_t state, struct panel *panel,
                                 struct curve curves[])
@@ -160,11 +188,10 @@ static void mark_numerical_form(const struct drawing *drawing, size_t state, str
     struct curve *markers = &curves[panel->curve_count++];
     const size_t stride = 1 + (comparison->times.count - 2) / MARKER_COUNT;
     analytic->legend = comparison->is_linear ? "analytic" : "linearized, analytic";
-    *markers = curve_of(&best->rows, 0, 1 + state);
-    markers->x.stride *= stride;
-    markers->y.stride *= stride;
-    const size_t shown = comparison->is_linear ? best->rows.row_count : analytic->count;
-    markers->count = (shown + stride - 1) / stride;
+    struct curve all = curve_of(&best->rows, 0, 1 + state);
+    if (!comparison->is_linear && analytic->count < all.count)
+        all.count = analytic->count;
+    *markers = thinned(drawing->arena, all, stride);
     markers->kind = CURVE_MARKERS;
     markers->marker = MARKER_CIRCLE;
     markers->legend =

@@ -11,7 +11,7 @@
 #include "solve/blocks.h"
 #include "solve/member.h"
 
-enum { SWEEP_CHECK_LIMIT = 32 };
+enum { SWEEP_CHECK_LIMIT = 32, SWEEP_TOLD_PASSES = 8 };
 
 /* ---- The plan (sweep_plan.c) */
 
@@ -66,11 +66,12 @@ struct check {
 struct tally {
     uint64_t done, stopped, failed;
     uint64_t first_failed;
+    uint64_t unmeasured[SWEEP_TOLD_PASSES]; /* members without a number, for the first passes */
     char first_reason[96];
     struct check checks[SWEEP_CHECK_LIMIT];
 };
 
-void tally_add_member(struct tally *tally, uint64_t index, const struct member *member);
+void tally_add_member(struct tally *tally, const struct sweep *sweep, uint64_t index, const struct member *member);
 void tally_append(struct tally *tally, const struct tally *later);
 
 /* Compares a member with a more accurate solution of it. */

@@ -9,6 +9,7 @@ struct worker {
     const struct sweep *sweep;
     struct problem problem;
     struct batch_worker *batch;
+    struct pass_worker *passes;
     struct member_solver *checker;
     struct table_writer writer;
     struct text rows;
@@ -41,6 +42,7 @@ static void close_worker(void *scratch)
     text_free(&worker->rows);
     member_solver_free(worker->checker);
     batch_worker_free(worker->batch);
+    pass_worker_free(worker->passes);
     problem_unshare(&worker->problem);
     arena_free(&worker->arena);
     free(worker);
@@ -55,6 +57,7 @@ static void *open_worker(const void *shared)
     struct arena *arena = &worker->arena;
     worker->sweep = sweep;
     worker->batch = batch_worker_new(sweep->batch);
+    worker->passes = pass_worker_new(sweep->measures.passes);
     worker->checker = member_solver_new(&sweep->plan);
     worker->row =
         ARENA_NEW(arena, double, sweep->columns.count + sweep->plan.module->parameter_count);
@@ -66,7 +69,7 @@ static void *open_worker(const void *shared)
         sweep_open_table(sweep, &worker->writer, &worker->rows);
     if (problem_share(&worker->problem, &sweep->problem, sweep->plan.is_varying, NULL) ==
             KUTTA_OK &&
-        worker->batch && worker->checker && !arena->failed)
+        worker->batch && worker->passes && worker->checker && !arena->failed)
         return worker;
     close_worker(worker);
     return NULL;
@@ -102,6 +105,9 @@ static void check_members(struct worker *worker, struct block block, struct tall
         struct member better = *member;
         better.result = worker->members[worker->capacity].result;
         member_solve_tightly(worker->checker, &better);
+        better.step = member->step;
+        if (passes_measure(worker->passes, &better, 1, true, NULL) != KUTTA_OK)
+            better.status = MEMBER_FAILED;
         tally->checks[i] = sweep_check(sweep, member, &better);
     }
 }
@@ -166,12 +172,14 @@ static kutta_status make_block(void *scratch, struct block block, struct text *o
             KUTTA_OK)
             member_refuse(&sweep->plan, &worker->members[i], &why);
     }
-    const kutta_status status = batch_solve(worker->batch, worker->members, block.count, err);
+    kutta_status status = batch_solve(worker->batch, worker->members, block.count, err);
+    if (status == KUTTA_OK)
+        status = passes_measure(worker->passes, worker->members, block.count, false, err);
     if (status != KUTTA_OK)
         return status;
     struct tally tally = {0};
     for (size_t i = 0; i < block.count; i++)
-        tally_add_member(&tally, block.first + i, &worker->members[i]);
+        tally_add_member(&tally, sweep, block.first + i, &worker->members[i]);
     check_members(worker, block, &tally);
     text_add_bytes(out, (const char *)&tally, sizeof tally);
     add_members(worker, block, out);

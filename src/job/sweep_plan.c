@@ -64,7 +64,13 @@ static kutta_status choose_columns(struct sweep *sweep, kutta_error *err)
         status = columns_choose_for_sweep(problem, columns, typed.count, &sweep->columns, err);
     sweep->first_measure = sweep->columns.time + 1 + module->state_count + module->output_count;
     for (size_t i = 0; status == KUTTA_OK && i < typed.count; i++)
-        inherit_unit(sweep, &sweep->columns.all[sweep->first_measure + i], formulas[i]);
+        if (formulas[i])
+            inherit_unit(sweep, &sweep->columns.all[sweep->first_measure + i], formulas[i]);
+    const struct passes passes = sweep->measures.passes;
+    for (size_t i = 0; status == KUTTA_OK && i < passes.count; i++)
+        if (passes.items[i].kind == &period_pass)
+            sweep->columns.all[sweep->columns.time + passes.items[i].place].quantity.unit =
+                module->time.unit;
     return status;
 }
 
@@ -227,7 +233,8 @@ kutta_status sweep_prepare(struct sweep *sweep, const struct request *request, s
     choose_checked(sweep);
     sweep->plan.measures = sweep->measures.items;
     sweep->plan.measure_count = sweep->measures.count;
-    return batch_new(&sweep->plan, &sweep->batch, err);
+    status = passes_prepare(sweep->measures.passes, &sweep->plan, err);
+    return status == KUTTA_OK ? batch_new(&sweep->plan, &sweep->batch, err) : status;
 }
 
 void sweep_free(struct sweep *sweep)

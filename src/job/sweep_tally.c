@@ -9,8 +9,11 @@
 /* An error this small is no cause for doubt, even in a value that has died away to nothing. */
 static const double negligible = 1e3 * SOLVE_DEFAULT_ATOL;
 
-void tally_add_member(struct tally *tally, uint64_t index, const struct member *member)
+void tally_add_member(struct tally *tally, const struct sweep *sweep, uint64_t index, const struct member *member)
 {
+    const struct passes passes = sweep->measures.passes;
+    for (size_t i = 0; member->status != MEMBER_FAILED && i < passes.count && i < SWEEP_TOLD_PASSES; i++)
+        tally->unmeasured[i] += isnan(member->result[passes.items[i].place]) != 0;
     tally->done++;
     tally->stopped += member->status == MEMBER_STOPPED;
     if (member->status == MEMBER_FAILED && tally->failed++ == 0) {
@@ -28,6 +31,8 @@ void tally_append(struct tally *tally, const struct tally *later)
     tally->done += later->done;
     tally->stopped += later->stopped;
     tally->failed += later->failed;
+    for (size_t i = 0; i < SWEEP_TOLD_PASSES; i++)
+        tally->unmeasured[i] += later->unmeasured[i];
     for (size_t i = 0; i < SWEEP_CHECK_LIMIT; i++)
         if (later->checks[i].verdict != CHECK_NOT_MADE)
             tally->checks[i] = later->checks[i];
@@ -134,6 +139,12 @@ kutta_status tally_tell(const struct tally *tally, const struct sweep *sweep, ku
 {
     struct arena arena = {0};
     tell_error(tally, sweep, &arena);
+    const struct passes passes = sweep->measures.passes;
+    for (size_t i = 0; i < passes.count && i < SWEEP_TOLD_PASSES; i++)
+        if (tally->unmeasured[i])
+            notes_add(sweep->context.notes, "%s is nan for %" PRIu64 " of %" PRIu64 " members: %s",
+                      passes.items[i].text, tally->unmeasured[i], tally->done,
+                      passes.items[i].kind->lack);
     const char *first = sweep_describe_member(sweep, &arena, tally->first_failed);
     kutta_status status = KUTTA_OK;
     if (tally->failed == tally->done)
