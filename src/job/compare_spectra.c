@@ -164,14 +164,14 @@ static double nearer(double to, double a, double b)
     return fabs(a - to) <= fabs(b - to) ? a : b;
 }
 
-/* A peak of the linearized motion shares the window's bias, so it serves better than a natural
+/* A strong peak of the linearized motion shares the window's bias, so it serves better than a natural
  * frequency. NAN if there is neither. */
 static double linear_counterpart(const struct comparison *comparison, const struct power *linear,
                                  double frequency)
 {
     double nearest = NAN, naturals[MARK_LIMIT];
     for (size_t k = 0; k < linear->count; k++)
-        if (power_is_peak(linear, k) && linear->values[k] > 1e-3 * linear->values[linear->strongest])
+        if (power_is_peak(linear, k) && linear->values[k] > linear->values[linear->strongest] / 4)
             nearest = nearer(frequency, nearest, power_peak_frequency(linear, k));
     for (size_t i = linear->count ? 0 : natural_frequencies(comparison, naturals); i-- > 0;)
         nearest = nearer(frequency, nearest, naturals[i]);
@@ -197,7 +197,7 @@ const char *compare_describe_spectra(struct arena *arena, const struct compariso
         return arena_printf(arena, "%s, with no shift from the linearized one that this span shows.",
                             strongest);
     return arena_printf(
-        arena, "%s, which is %s%% %s the nearest of the linearization, %s.", strongest,
+        arena, "%s, which is %s%% %s the linearization's %s.", strongest,
         compare_amount(arena, 100 * fabs(own / linear - 1), 2, (struct quantity){0}),
         own < linear ? "below" : "above", compare_amount(arena, linear, 3, unit));
 }
