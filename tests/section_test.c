@@ -136,6 +136,7 @@ static void bad_requests_are_refused(void)
         {"", "either --when or --period"},
         {"--when x==0 --period 1", "either --when or --period"},
         {"--when x", "needs a condition"},
+        {"--when x=0", "written =="},
         {"--when w==1", "does not change"},
         {"--when nothing==1", "nothing"},
         {"--period w --vary w=1,0", "must be positive"},

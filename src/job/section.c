@@ -306,8 +306,8 @@ static void tell_of_trust(const struct collector *self)
     if (doubted)
         notes_warn(curves->notes,
                    "%s from a more accurate run%s after %s = %s, so later points are not to be "
-                   "trusted one by one\nChaos does this at any tolerance. The set that the points "
-                   "fill can be trusted if a smaller --rtol or --step leaves it alike.",
+                   "trusted one by one\nTry a smaller --rtol or --step. If that hardly helps, as "
+                   "in chaos, trust only the set that the points fill, where it stays alike.",
                    subject, doubted > 1 ? ", the first" : "", module->time.name, number);
     number_write(number, error, 2);
     if (!isnan(error))

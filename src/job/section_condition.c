@@ -3,6 +3,8 @@
 #include "model/model.h"
 #include "read/read.h"
 
+#include <string.h>
+
 /* How a part of the condition depends on whole turns of the wrapped angles. */
 enum turning { TURNS_NOT, TURNS_ALONG /* a sum or difference of them */, TURNS_OTHERWISE };
 
@@ -122,6 +124,14 @@ static void note_pinned(struct section *section, const struct walk *condition)
     }
 }
 
+static bool has_lone_equals(const char *text)
+{
+    for (const char *c = strchr(text, '='); c; c = strchr(c + 1, '='))
+        if (c[1] != '=' && (c == text || !strchr("=<>!", c[-1])))
+            return true;
+    return false;
+}
+
 static kutta_status check_condition(struct expr_node root, const char *text, kutta_error *err)
 {
     if (!(root.uses & ~MODEL_CONSTANT_GROUPS))
@@ -141,6 +151,8 @@ kutta_status section_add_condition(struct section *section, kutta_error *err)
                           "--when needs the equations of a .model file, and %s is a C module\n"
                           "--period works with either.",
                           problem->module->name);
+    if (has_lone_equals(text))
+        return fail_input(err, "--when: a comparison is written ==, not =\nFor example: x == 0");
     expr condition;
     kutta_status status = read_model_formula(model, "--when", text, &condition, err);
     if (status == KUTTA_OK)
