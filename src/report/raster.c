@@ -211,9 +211,11 @@ void raster_plot(const struct raster *raster, struct text *data, size_t block,
     for (size_t i = 0; i < raster->colour_count; i++)
         text_printf(commands, ",%s%zu '#%06X'", i % 6 == 5 ? " \\\n    " : " ", i + 1,
                     raster->colours[i]);
+    /* Ranges on the plot command would leave those of an earlier pass to clip the image. */
     text_printf(commands,
                 ")\nunset colorbox; unset logscale; set cbrange [0:%zu]\n"
-                "plot [-0.5:%zu.5] [-0.5:%zu.5] $data%zu matrix with image\n",
+                "set xrange [-0.5:%zu.5]; set yrange [-0.5:%zu.5]\n"
+                "plot $data%zu matrix with image\n",
                 raster->colour_count, raster->columns - 1, raster->rows - 1, block);
 }
 
