@@ -27,6 +27,7 @@ static void it_converges_to_the_serial_fine_solution(void)
         long most_iterations;
     } cases[] = {
         {"pendulum", "auto", "", 1e-7, 8},
+        {"pendulum --to 100 --step 0.02", "rk4", "", 1e-9, 6},
         {"pendulum --to 4 --step 0.01", "euler", "--coarse rk4", 1e-10, 16},
         {"pendulum --to -4 --step 0.013 --every 0.1", "rk4", "--coarse heun --coarse-step 0.05",
          1e-10, 16},

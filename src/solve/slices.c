@@ -5,6 +5,7 @@
 #include "solve/budget.h"
 #include "solve/registry.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +15,7 @@ enum {
     /* A run from a guessed start may go astray, so its adaptive steps are limited. */
     COARSE_STEPS = 100000,
     GUESSED_STEPS = 1000000,
+    SIZE_SAMPLES = 7,
 };
 
 static const double coarse_rtol = 1e-5;
@@ -174,20 +176,54 @@ static struct stepper *new_coarse(const struct slices *slices)
     return stepper_new(setup);
 }
 
-/* Leaves the end in the stepper. Fixed steps are equal, and by default there is one. */
-static bool cross_coarsely(const struct slices *slices, const struct slice *slice,
-                           struct stepper *coarse)
+static bool cross_evenly(const struct slices *slices, const struct slice *slice,
+                         struct stepper *coarse)
 {
     const double step = slices->plan->coarse_step, length = fabs(slice->to - slice->from);
     const double count = step > 0 ? fmax(ceil(length / step - 1e-9), 1) : 1;
     const struct grid grid = grid_with_intervals(slice->from, slice->to, (uint64_t)count);
-    const bool is_adaptive = coarse->setup.is_adaptive;
-    bool goes_on = stepper_restart(coarse, slice->from, slice->start) == STEP_TAKEN;
+    bool goes_on = true;
     for (uint64_t i = 1; goes_on && coarse->t != slice->to; i++)
-        goes_on =
-            (!is_adaptive || i <= COARSE_STEPS) &&
-            stepper_step(coarse, is_adaptive ? slice->to : grid_point(&grid, i)) == STEP_TAKEN;
+        goes_on = stepper_step(coarse, grid_point(&grid, i)) == STEP_TAKEN;
     return goes_on;
+}
+
+/* Takes the steps of the last run again, unless they are rejected. Steps chosen anew would move the
+ * end by about the coarse tolerance however little the start has moved, and nothing would join. */
+static bool cross_adaptively(struct slice *slice, struct stepper *coarse)
+{
+    double *times = NULL;
+    size_t count = 0, room = 0, next = 0;
+    bool goes_on = true;
+    while (goes_on && coarse->t != slice->to) {
+        if (count == room) {
+            room = 2 * room + 16;
+            double *more = count < COARSE_STEPS ? realloc(times, room * sizeof *times) : NULL;
+            if (!more)
+                break;
+            times = more;
+        }
+        const bool is_known = next < slice->coarse_count;
+        const double limit = is_known ? slice->coarse_times[next] : slice->to;
+        if (is_known)
+            coarse->h = limit - coarse->t;
+        goes_on = stepper_step(coarse, limit) == STEP_TAKEN;
+        next += coarse->t == limit;
+        times[count++] = coarse->t;
+    }
+    const bool has_crossed = goes_on && coarse->t == slice->to;
+    free(slice->coarse_times);
+    slice->coarse_times = times;
+    slice->coarse_count = has_crossed ? count : 0;
+    return has_crossed;
+}
+
+/* Leaves the end in the stepper. Fixed steps are equal, and by default there is one. */
+static bool cross_coarsely(const struct slices *slices, struct slice *slice, struct stepper *coarse)
+{
+    return stepper_restart(coarse, slice->from, slice->start) == STEP_TAKEN &&
+           (coarse->setup.is_adaptive ? cross_adaptively(slice, coarse)
+                                      : cross_evenly(slices, slice, coarse));
 }
 
 /* The next start is the last fine end, moved by as much as the coarse end has moved since. Where
@@ -210,14 +246,28 @@ static void correct(const struct slices *slices, struct slice *slice, struct ste
         projector->apply(slice->to, next, projector->context);
 }
 
-/* Whether a slice started where the one before it ended. */
+/* The largest magnitude of a state at some of the kept points, each of `width` numbers. */
+static double size_in(const struct slice *slice, size_t state, size_t width)
+{
+    double size = fabs(slice->fine_end[state]);
+    for (size_t k = 0; k < slice->point_count; k += slice->point_count / SIZE_SAMPLES + 1)
+        size = fmax(size, fabs(slice->points[k * width + 1 + state]));
+    return size;
+}
+
+/* Whether a slice started where the one before it ended. No iteration removes the rounding that the
+ * steps have gathered, which for a state that passes through 0 is that of its size before. */
 static bool is_joined(const struct slices *slices, const struct slice *slice)
 {
     const struct stepper_setup *fine = &slices->fine;
     const double part = fine->is_adaptive ? 1 : fixed_mismatch, *end = slice[-1].fine_end;
-    for (size_t i = 0; i < size_of(slices); i++)
-        if (!(fabs(slice->start[i] - end[i]) <= part * (fine->atol + fine->rtol * fabs(end[i]))))
+    const double rounding = 8 * DBL_EPSILON * sqrt((double)slice[-1].work.steps);
+    for (size_t i = 0; i < size_of(slices); i++) {
+        const double allowed = part * (fine->atol + fine->rtol * fabs(end[i])) +
+                               rounding * size_in(&slice[-1], i, size_of(slices) + 1);
+        if (!(fabs(slice->start[i] - end[i]) <= allowed))
             return false;
+    }
     return true;
 }
 
@@ -287,8 +337,10 @@ bool slices_solve(struct slices *slices, const struct parareal_plan *plan,
 
 void slices_free(struct slices *slices)
 {
-    for (size_t k = 0; k < slices->count; k++)
+    for (size_t k = 0; k < slices->count; k++) {
         free(slices->items[k].points);
+        free(slices->items[k].coarse_times);
+    }
     arena_free(&slices->arena);
     *slices = (struct slices){0};
 }

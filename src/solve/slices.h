@@ -10,6 +10,8 @@ struct slice {
     double *start;
     double *coarse_end, *fine_end; /* from `start`, where the flags say so */
     bool has_coarse_end, has_fine_end;
+    double *coarse_times; /* where each step of the last adaptive coarse run ended */
+    size_t coarse_count;
 
     /* The last fine run: the time and the state at its start and after each step, or if that would
      * take too much memory, after every so many. */
