@@ -436,6 +436,7 @@ libcommands_la_SOURCES += \
 	src/job/sheet_long.c \
 	src/job/sheet_wide.c \
 	src/job/show.c src/job/show.h \
+	src/job/show_conditions.c src/job/show_conditions.h \
 	src/job/show_document.c \
 	src/job/show_events.c src/job/show_events.h \
 	src/job/show_json.c \

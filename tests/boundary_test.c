@@ -114,6 +114,54 @@ static void only_a_true_exact_solution_is_shown(void)
     check(table_find_column(&wrong, "u_exact") == TABLE_NO_COLUMN, "a false solution is shown");
 }
 
+/* A load of size 1 about c leaves the slope 1 - c at the near end. */
+static void a_narrow_load_is_not_passed_over(void)
+{
+    const char *const models[] = {
+        "u'' = -1000*(0.6118 < t < 0.6128)\nu(0) = 0, u(1) = 0",
+        "u'' = -exp(-((t - 0.6123)/1e-4)^2)/1e-4/sqrt(pi)\nu(0) = 0, u(1) = 0"};
+    const char *const options[] = {"--at 0", "--at 0 --method galerkin",
+                                   "--at 0 --method shooting"};
+    for (size_t i = 0; i < COUNT_OF(models); i++)
+        for (size_t k = 0; k < COUNT_OF(options); k++) {
+            const struct table rows = solved(models[i], options[k]);
+            check_cell(&rows, 0, "u_dot", 1 - 0.6123, 1e-7);
+        }
+}
+
+static void a_value_at_an_end_may_stand_anywhere(void)
+{
+    const struct table rows = solved(
+        "u'' = u\nu(0) = 0, u(1) = 1\noutput slope = u'(0), ratio = u'(1)/u'(0)", "--at 0.5");
+    check(rows.column_count == 5, "there are %zu columns", rows.column_count);
+    check_cell(&rows, 0, "slope", 1 / sinh(1), 1e-9);
+    check_cell(&rows, 0, "ratio", cosh(1), 1e-9);
+    const struct table loaded = solved("u'' = u'(0)\nu(0) = 0, u(1) = 3", "--at 0.5");
+    check_cell(&loaded, 0, "u", 1.25, 1e-9); /* u = t^2 + 2 t */
+    const struct table exact =
+        solved("u'' = 0\nu(0) = 2, u(1) = 0\nexact u = u(0)*(1 - t)", "--form exact --at 0.25");
+    check_cell(&exact, 0, "u", 1.5, 1e-15);
+}
+
+static void show_prints_the_conditions(void)
+{
+    write_file("m.model", "param L = 2\nunknown k\nu'' = -k*u\nu(0) = 0, u'(L) = k, u'(0) = 1");
+    const struct outcome outcome = kutta("show m.model");
+    check_status(outcome, 0);
+    check_contains(outcome.out, "u'(L) = k\n");
+    check(!strstr(outcome.out, "k' = 0"), "a constant has an equation");
+    check_contains(kutta("show m.model --format json").out, "\"conditions\": [\"u(0) = 0\"");
+    check_refused(kutta("show m.model --format c"), "boundary value");
+}
+
+static void a_coarse_mesh_casts_doubt_on_every_row(void)
+{
+    const struct outcome outcome =
+        kutta("run bratu --set peak=4 --method finite-difference --step 0.125 --format json");
+    check_contains(outcome.err, "the solution is not to be trusted");
+    check_contains(outcome.out, "\"trusted_until\": 0\n");
+}
+
 static void check_fails(const char *model, const char *method, const char *message)
 {
     write_file("m.model", model);
@@ -162,6 +210,10 @@ int main(void)
         TEST(the_eigenvalue_is_the_one_near_its_start),
         TEST(conditions_may_be_periodic_mixed_or_nonlinear),
         TEST(only_a_true_exact_solution_is_shown),
+        TEST(a_narrow_load_is_not_passed_over),
+        TEST(a_value_at_an_end_may_stand_anywhere),
+        TEST(show_prints_the_conditions),
+        TEST(a_coarse_mesh_casts_doubt_on_every_row),
         TEST(no_solution_is_told_from_many),
         TEST(what_does_not_fit_is_refused),
     };

@@ -1,6 +1,7 @@
 #include "job/array_map.h"
 
 #include "job/chart.h"
+#include "job/run_trust.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -28,6 +29,7 @@ struct sheet {
 };
 
 struct array_map {
+    const struct figure_request *request;
     struct sheet sheets[CHART_PANEL_LIMIT];
     size_t count;
     struct array_map *next;
@@ -169,6 +171,7 @@ kutta_status array_map_plan(struct curves *curves, const struct figure_request *
             new_sheet(arena, arrays[map->count / curves->count], map->count % curves->count);
     if (!map || arena->failed)
         return fail_memory(err);
+    map->request = request;
     map->next = curves->maps;
     *out = curves->maps = map;
     return KUTTA_OK;
@@ -241,6 +244,7 @@ kutta_status array_map_figure(const struct array_map *map, const struct curves *
             .z.label = colour_label(sheet, curves, arena),
             .map = &grids[i],
         };
+        run_trust_veil(map->request, curves, sheet->curve, &panels[out->panel_count - 1]);
     }
     return arena->failed ? fail_memory(err) : KUTTA_OK;
 }

@@ -1,6 +1,7 @@
 #include "job/columns.h"
 
 #include "base/symbol.h"
+#include "model/boundary.h"
 #include "model/model.h"
 #include "report/phrase.h"
 
@@ -174,8 +175,9 @@ static void match_starts(struct problem *problem, struct columns *columns)
     }
 }
 
-static kutta_status choose_shown(struct arena *arena, struct columns *columns, const char *list,
-                                 size_t usual_count, kutta_error *err)
+static kutta_status choose_shown(struct arena *arena, const struct module *module,
+                                 struct columns *columns, const char *list, size_t usual_count,
+                                 kutta_error *err)
 {
     if (list)
         return find_columns(arena, columns, "--columns", list, &columns->shown,
@@ -184,8 +186,11 @@ static kutta_status choose_shown(struct arena *arena, struct columns *columns, c
     const struct words names = names_of(arena, columns, usual_count);
     if (arena->failed)
         return fail_memory(err);
+    const size_t hidden = module->boundary ? module->boundary->stand_in_count : 0;
+    const size_t last_state = columns->time + module->state_count;
     for (size_t i = 0; i < usual_count; i++)
-        columns->shown[columns->shown_count++] = i;
+        if (i + hidden <= last_state || i > last_state)
+            columns->shown[columns->shown_count++] = i;
     return check_distinct(names, err);
 }
 
@@ -216,7 +221,7 @@ static kutta_status choose(struct problem *problem, const char *worded,
     const size_t usual_count = out->count;
     add_all(out, module->invariants, module->invariant_count);
 
-    kutta_status status = choose_shown(arena, out, request->columns, usual_count, err);
+    kutta_status status = choose_shown(arena, module, out, request->columns, usual_count, err);
     for (size_t i = 0; i < out->shown_count; i++)
         if (out->shown[i] >= usual_count)
             out->extras |= MODULE_INVARIANTS;

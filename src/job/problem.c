@@ -152,7 +152,7 @@ static kutta_status check_boundary(const struct problem *problem, kutta_error *e
     if (!command->takes_boundaries)
         return fail_input(err,
                           "`kutta %s` needs initial values, and %s is a boundary value problem\n"
-                          "The commands for it are run, compare, order and sweep.",
+                          "The commands for it are run, show, compare, order and sweep.",
                           command->name, problem->module->name);
     if (request->form == FORM_LINEAR || request->form == FORM_ANALYTIC || request->about.count)
         return fail_input(err, "%s is a boundary value problem, which has no linearization",

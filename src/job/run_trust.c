@@ -83,15 +83,23 @@ static void warn_of_curve(const struct curves *curves, size_t curve, struct aren
     const struct trust *trust = &curves->trust[curve];
     struct text line = {0};
     phrase_plain(&line, curves_phrase(curves, arena, curve));
-    text_printf(&line, "%sthe rows after %s are not to be trusted: ", line.length ? ": " : "",
-                moment(curves, arena, trust->until));
+    const bool has_ends = curves->problem.module->boundary != NULL;
+    text_add(&line, line.length ? ": " : "");
+    if (has_ends)
+        text_add(&line, "the solution is not to be trusted: ");
+    else
+        text_printf(&line, "the rows after %s are not to be trusted: ",
+                    moment(curves, arena, trust->until));
     if (trust->doubt == DOUBT_ERROR)
         text_printf(&line, "the error of %s passes %g%% of its range%s",
                     curves->problem.module->states[trust->doubted_state].name,
                     100 * TWIN_TRUSTED_PART, *trust->failure ? ", and " : "");
     if (*trust->failure)
-        text_printf(&line, "a more accurate run ends early (%s)", trust->failure);
-    if (trust->is_step_too_stiff)
+        text_printf(&line, "a more accurate run %s (%s)", has_ends ? "fails" : "ends early",
+                    trust->failure);
+    if (has_ends)
+        text_add(&line, "\nTry a finer mesh, by a smaller --step or --rtol.");
+    else if (trust->is_step_too_stiff)
         text_printf(&line, "\nThe problem is stiff. Try --method %s without --step.",
                     registry_for_stiff()->name);
     notes_warn(curves->notes, "%s", text_string(&line));
@@ -132,6 +140,23 @@ void run_trust_add_json(struct text *out, const struct curves *curves)
     json_number(out, is_known ? curves->trust[all.worst].error : otherwise, 0);
     text_add(out, ",\n  \"trusted_until\": ");
     json_number(out, all.doubted ? curves->trust[all.first].until : (double)NAN, 0);
+}
+
+static const char *legend_of(const struct figure_request *request)
+{
+    return request->legend && strcmp(request->legend, "none") == 0 ? NULL : untrusted_legend;
+}
+
+void run_trust_veil(const struct figure_request *request, const struct curves *curves, size_t curve,
+                    struct panel *panel)
+{
+    if (!is_doubted(curves, curve))
+        return;
+    const double from = values_from(&curves->problem.values), until = curves->trust[curve].until;
+    const double last = series_at(panel->map->x, panel->map->x_count - 1);
+    const double beyond = last + (last - from); /* the last cell is wider than its time */
+    panel->shade = (struct interval){fmin(until, beyond), fmax(until, beyond)};
+    panel->shade_legend = legend_of(request);
 }
 
 static struct interval untrusted_times(const struct curves *curves, double until)
@@ -208,8 +233,7 @@ kutta_status run_trust_mark(const struct run_figure *item, const struct curves *
     if (!all.doubted)
         return KUTTA_OK;
     struct panel *panels = ARENA_NEW(arena, struct panel, figure->panel_count);
-    const char *typed = item->request->legend;
-    const char *legend = typed && strcmp(typed, "none") == 0 ? NULL : untrusted_legend;
+    const char *legend = legend_of(item->request);
     /* A shade would cast doubt on any good curve too. */
     const bool is_shaded =
         !item->chart.is_orbit && !item->chart.is_3d && all.doubted == curves->count;

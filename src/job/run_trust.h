@@ -4,7 +4,7 @@
 
 #include "job/run_figures.h"
 
-/* All three are for when every curve has been followed. */
+/* All are for when every curve has been followed. */
 
 /* One line with the estimate, and a warning for each curve that is not to be trusted throughout. */
 void run_trust_tell(const struct curves *curves);
@@ -15,5 +15,9 @@ void run_trust_add_json(struct text *out, const struct curves *curves);
 /* Shades the untrusted times, or fades those parts of an orbit. */
 kutta_status run_trust_mark(const struct run_figure *item, const struct curves *curves,
                             struct arena *arena, struct figure *figure, kutta_error *err);
+
+/* The same for the heat map of one curve. */
+void run_trust_veil(const struct figure_request *request, const struct curves *curves, size_t curve,
+                    struct panel *panel);
 
 #endif

@@ -8,6 +8,8 @@
 #include "expr/tidy.h"
 #include "job/destination.h"
 #include "job/problem.h"
+#include "job/show_conditions.h"
+#include "model/boundary.h"
 #include "model/second_order.h"
 
 #include <string.h>
@@ -115,7 +117,13 @@ static void find_symbolic_parts(struct showing *s)
     }
     s->equations = print_equations(s, model);
     s->jacobian = print_jacobian(s, model);
-    find_mechanics(s, model);
+    if (!model->boundary) {
+        find_mechanics(s, model);
+        return;
+    }
+    if (s->equations.count) /* the last only say that the constants are constant */
+        s->equations.count -= model->boundary->constant_count;
+    s->conditions = condition_formulas(&s->arena, model);
 }
 
 static struct formulas find_solution(struct showing *s)
@@ -142,6 +150,10 @@ static struct formulas find_solution(struct showing *s)
 static void find_linear_parts(struct showing *s, const double about[], struct notes *notes)
 {
     kutta_error why;
+    if (s->module->boundary) {
+        s->why_not_linear = "a boundary value problem has none";
+        return;
+    }
     if (linearize(s->module, s->values, about, notes, &s->linear, &why) != KUTTA_OK) {
         s->why_not_linear = arena_copy(&s->arena, why.message);
         return;
@@ -161,7 +173,12 @@ static kutta_status describe(struct text *out, const struct problem *problem, st
     struct model *model = problem->module->model;
     if (format == FORMAT_C && !model)
         return fail_input(err, "%s is already a C module", problem->request->argument);
-    const kutta_status status = module_check_start(problem->module, &problem->values, err);
+    const bool has_start = !problem->module->boundary;
+    if (format == FORMAT_C && !has_start)
+        return fail_input(err, "%s is a boundary value problem, and a C module has initial values",
+                          problem->module->name);
+    const kutta_status status =
+        has_start ? module_check_start(problem->module, &problem->values, err) : KUTTA_OK;
     if (status != KUTTA_OK)
         return status;
     if (format == FORMAT_C)
@@ -210,5 +227,6 @@ const struct command show_command = {
     .formats = FORMAT_BIT(FORMAT_TEXT) | FORMAT_BIT(FORMAT_LATEX) | FORMAT_BIT(FORMAT_JSON) |
                FORMAT_BIT(FORMAT_C),
     .default_format = FORMAT_TEXT,
+    .takes_boundaries = true,
     .run = show,
 };

@@ -26,7 +26,8 @@ struct showing {
     const struct values *values;
 
     struct formulas equations;
-    size_t coordinate_count; /* 0, and then there are no terms, unless it is mechanical */
+    struct formulas conditions; /* of a boundary value problem, which has no start */
+    size_t coordinate_count;    /* 0, and then there are no terms, unless it is mechanical */
     struct term terms[4];
     struct formulas jacobian; /* row-major */
 

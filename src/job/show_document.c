@@ -303,12 +303,9 @@ static void add_solution(const struct document *d)
                                         solution.items[d->unknowns[i]]));
 }
 
-static void add_sections(const struct document *d)
+static void add_motion(const struct document *d)
 {
     const struct showing *s = d->showing;
-    page_begin(&d->page, d->module->title ? d->module->title : d->module->name);
-    list_values(d, d->module->parameters, s->values->slots, d->module->parameter_count,
-                (struct formula){0});
     list_values(d, d->module->states, values_start(s->values), d->n,
                 setting(d, values_from(s->values)));
     add_equations(d, "Equations of motion", s->equations);
@@ -322,6 +319,21 @@ static void add_sections(const struct document *d)
         add_solution(d);
     } else {
         add_equations(d, "Linearization", (struct formulas){.why_missing = s->why_not_linear});
+    }
+}
+
+static void add_sections(const struct document *d)
+{
+    const struct showing *s = d->showing;
+    page_begin(&d->page, d->module->title ? d->module->title : d->module->name);
+    list_values(d, d->module->parameters, s->values->slots, d->module->parameter_count,
+                (struct formula){0});
+    if (d->module->boundary) {
+        add_equations(d, "Equations", s->equations);
+        add_equations(d, "Conditions", s->conditions);
+        add_jacobian(d);
+    } else {
+        add_motion(d);
     }
     page_end(&d->page);
 }

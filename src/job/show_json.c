@@ -199,8 +199,11 @@ void show_json(struct text *out, const struct showing *s)
     text_add_char(out, ']');
     add_named_numbers(out, "parameters", module->parameters, s->values->slots,
                       module->parameter_count, 1);
-    add_named_numbers(out, "start", module->states, values_start(s->values), module->state_count,
-                      1);
+    if (module->boundary)
+        add_formulas(out, 1, "conditions", s->conditions, 0);
+    else
+        add_named_numbers(out, "start", module->states, values_start(s->values),
+                          module->state_count, 1);
     add_formulas(out, 1, "equations", s->equations, 0);
     add_events(out, module);
     add_mechanics(out, s);

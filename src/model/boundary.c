@@ -9,14 +9,15 @@ kutta_status assemble_free_starts(const struct assembly *assembly, kutta_error *
 {
     const struct draft *draft = assembly->draft;
     struct model *model = assembly->model;
-    const size_t wanted = model->state_count, given = draft->conditions.count;
+    const size_t wanted = model->state_count - draft->stand_in_count;
+    const size_t given = draft->conditions.count - draft->stand_in_count;
     if (given != wanted)
         return fail_at(
             err, draft->conditions.items[given > wanted ? wanted : given - 1].place,
             "%s condition: this boundary value problem needs %zu, and has %zu\n"
             "It takes one for each order of each equation, and one for each `unknown`.%s",
             given > wanted ? "surplus" : "missing", wanted, given,
-            given < wanted && draft->constant_count
+            given < wanted && draft->constant_count > draft->stand_in_count
                 ? " An eigenfunction needs a size, as in u'(0) = 1."
                 : "");
     for (size_t i = 0; i < model->state_count; i++)
@@ -87,15 +88,17 @@ static kutta_status assemble_conditions(struct assembly *assembly, kutta_error *
     struct boundary *boundary = model->boundary;
     const size_t n = model->state_count;
     expr *residuals = ARENA_NEW(&model->arena, expr, n);
-    boundary->places = ARENA_NEW(&model->arena, struct place, n);
+    boundary->written = ARENA_NEW(&model->arena, struct equation, n);
     if (model->arena.failed)
         return fail_memory(err);
     for (size_t i = 0; i < n; i++) {
         const struct entry *condition = &assembly->draft->conditions.items[i];
-        residuals[i] = expr_sub(model->graph, condition->left, condition->right);
-        boundary->places[i] = condition->place;
+        expr sides[] = {condition->left, condition->right};
+        expr_rewrite(model->graph, sides, COUNT_OF(sides), state_at_end, assembly);
+        boundary->written[i] = (struct equation){sides[0], sides[1], condition->place};
+        residuals[i] = expr_sub(model->graph, sides[0], sides[1]);
+        boundary->uses_time |= expr_uses(model->graph, model->rates[i], EXPR_GROUP_BIT(GROUP_TIME));
     }
-    expr_rewrite(model->graph, residuals, n, state_at_end, assembly);
     boundary->is_linear = are_linear(model, residuals, n) && are_linear(model, model->rates, n);
 
     const size_t count = boundary->partial_count =
@@ -151,6 +154,7 @@ kutta_status assemble_boundary(struct assembly *assembly, kutta_error *err)
     if (!model->boundary)
         return fail_memory(err);
     model->boundary->constant_count = assembly->draft->constant_count;
+    model->boundary->stand_in_count = assembly->draft->stand_in_count;
     const kutta_status status = assemble_conditions(assembly, err);
     return status == KUTTA_OK ? assemble_guess(assembly, err) : status;
 }

@@ -8,16 +8,20 @@
 /* The slots of the states hold no initial values, only the start of each `unknown`. */
 struct boundary {
     size_t constant_count; /* the last states, whose rates are 0: each `unknown` */
+    /* The last of those stand for values at a point, as in `output slope = u'(0)`. Their conditions
+     * come last too, and the user has written neither. */
+    size_t stand_in_count;
     /* The roots: a residual for each state, the value of each partial, and the far end. Their
      * states are those at the near end, followed by those at the far end. */
     struct walk conditions;
     struct partial *partials;
     size_t partial_count;
-    struct place *places; /* of each condition */
+    struct equation *written; /* each condition as it stands, in those states */
 
     struct walk guess; /* for each state, in time and values */
     bool *is_guessed;  /* for each state; a constant's guess is its slot */
     bool has_guess;    /* of a state that is no constant */
+    bool uses_time;    /* in its equations */
     bool is_linear;    /* equations and conditions, once the constants are fixed */
 };
 

@@ -60,6 +60,7 @@ struct draft {
     /* A boundary value problem, whose conditions also use the values at the end (GROUP_END). */
     bool has_two_points;
     size_t constant_count;  /* the last unknowns, declared by `unknown` */
+    size_t stand_in_count;  /* the last of those; left: the value at a point that one equals */
     struct entries guesses; /* left: an unknown or a derivative */
 
     /* Filled by model/lagrange.h; in a draft's symbols. */

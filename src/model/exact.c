@@ -189,7 +189,7 @@ static bool meets_both_ends(const struct trial *trial, double room[])
         for (size_t k = 0; k < 2 * n; k++)
             slack += fmax(fabs(slopes[2 * n * i + k]) * errors[k], 0);
         if (!(fabs(residuals[i]) <= slack)) {
-            notes_warn_at(trial->notes, model->boundary->places[i],
+            notes_warn_at(trial->notes, model->boundary->written[i].place,
                           "the exact solution is not used: it misses this condition by %.3g",
                           fabs(residuals[i]));
             return false;

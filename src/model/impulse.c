@@ -135,9 +135,11 @@ static bool warn_of_first(const struct assembly *assembly, struct search *search
         model_add_formula(&formula, assembly->model, jump);
         notes_warn_at(assembly->draft->notes, list->items[i].place,
                       "what is differentiated here jumps with %s, and the equations leave out the "
-                      "impulse of that jump\nApply it with a `when`, or smooth the switch, as with "
-                      "tanh.",
-                      text_string(&formula));
+                      "impulse of that jump\n%s, or smooth the switch, as with tanh.",
+                      text_string(&formula),
+                      assembly->draft->has_two_points
+                          ? "Give it a variable of its own, as in u' = q/k and q' = f"
+                          : "Apply it with a `when`");
         text_free(&formula);
         return true;
     }

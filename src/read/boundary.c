@@ -1,6 +1,8 @@
 /* Conditions at two points, with `unknown` and `guess`. */
 #include "read/reader.h"
 
+#include "base/number.h"
+
 #define AT_ENDS (EXPR_GROUP_BIT(GROUP_START) | EXPR_GROUP_BIT(GROUP_END))
 
 static bool is_at(struct reader *reader, expr point, expr end)
@@ -55,12 +57,6 @@ void read_ends(struct reader *reader)
 
 int group_at_point(struct reader *reader, expr point, const struct syntax *call)
 {
-    if (!reader->is_in_condition || reader->open_count)
-        reader_fail(
-            reader, call->place,
-            "in a boundary value problem, a value at a point can stand only in a condition\n"
-            "To use it elsewhere, add `unknown c` and the condition c = %s(...).",
-            call->name);
     if (point == reader->end)
         return GROUP_END;
     if (is_at(reader, point, reader->start))
@@ -71,6 +67,49 @@ int group_at_point(struct reader *reader, expr point, const struct syntax *call)
                     "The others are at %.15g and %.15g.",
                     point_value(reader, reader->start), point_value(reader, reader->end));
     return GROUP_END;
+}
+
+static const char *stand_in_name(struct reader *reader, struct expr_node value)
+{
+    struct draft *draft = &reader->draft;
+    const bool is_far = value.group == GROUP_END;
+    double point;
+    const bool is_number =
+        expr_is_number(draft->model->graph, is_far ? reader->end : reader->start, &point);
+    return arena_printf(&draft->model->arena, "%s(%s)",
+                        draft_derivative_name(draft, unknown_of(value), order_of(value)),
+                        is_number ? number_text(point).chars
+                        : is_far  ? "end"
+                                  : "start");
+}
+
+expr stand_in_for(struct reader *reader, expr value, struct place place)
+{
+    struct draft *draft = &reader->draft;
+    struct graph *graph = reader->translator.graph;
+    if (!reader_ok(reader) || (reader->is_in_condition && !reader->open_count) ||
+        unknown_of(expr_node(graph, value)) >= draft->unknowns.count)
+        return value;
+    for (size_t i = 0; i < draft->conditions.count; i++) {
+        const struct entry *condition = &draft->conditions.items[i];
+        if (condition->left == value && !expr_uses(graph, condition->right, AT_ENDS))
+            return condition->right;
+    }
+    size_t index = draft->unknowns.count - draft->stand_in_count;
+    while (index < draft->unknowns.count && draft->unknowns.items[index].left != value)
+        index++;
+    if (index == draft->unknowns.count) {
+        const char *name = stand_in_name(reader, expr_node(graph, value));
+        draft_add(draft, &draft->unknowns,
+                  (struct entry){.left = value,
+                                 .right = EXPR_ZERO,
+                                 .quantity.name = name,
+                                 .written = name,
+                                 .place = place});
+        draft->constant_count += draft->unknowns.count - index;
+        draft->stand_in_count += draft->unknowns.count - index;
+    }
+    return expr_symbol(graph, GROUP_UNKNOWN, derivative_index(index, 0));
 }
 
 /* A constant's derivatives are 0, and in a condition it is its own value at the start. */
@@ -157,6 +196,11 @@ void hold_constants(struct reader *reader)
         draft_add(draft, &draft->equations,
                   (struct entry){.left = expr_symbol(graph, GROUP_UNKNOWN, derivative_index(i, 1)),
                                  .right = EXPR_ZERO,
+                                 .place = draft->unknowns.items[i].place});
+    for (size_t i = draft->unknowns.count - draft->stand_in_count; i < draft->unknowns.count; i++)
+        draft_add(draft, &draft->conditions,
+                  (struct entry){.left = expr_symbol(graph, GROUP_START, derivative_index(i, 0)),
+                                 .right = draft->unknowns.items[i].left,
                                  .place = draft->unknowns.items[i].place});
 }
 

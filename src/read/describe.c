@@ -366,7 +366,6 @@ void describe_model(struct reader *reader)
                  draft->has_two_points ? read_boundary_condition : read_condition);
     read_mechanics(reader, &conserved);
     read_each(reader, STATEMENT_EQUALS, read_equation);
-    hold_constants(reader);
     read_by_rank(reader, STATEMENT_UNKNOWN, read_guess);
     read_by_rank(reader, STATEMENT_GUESS, read_guess);
     read_by_rank(reader, STATEMENT_DISCRETE, read_discrete);
@@ -380,6 +379,7 @@ void describe_model(struct reader *reader)
     read_by_rank(reader, STATEMENT_UNIT, read_label);
     read_each(reader, STATEMENT_DRAW, read_drawing);
     read_names(reader);
+    hold_constants(reader);
     if (!draft->has_two_points)
         read_span(reader);
     const struct line *title = single_line(reader, STATEMENT_TITLE, "title");

@@ -102,13 +102,17 @@ void read_ends(struct reader *reader);
 /* GROUP_START or GROUP_END, for the point of `call`. */
 int group_at_point(struct reader *reader, expr point, const struct syntax *call);
 
+/* What a value at a point means outside a condition: what a condition says it is, or else a new
+ * constant to solve for. */
+expr stand_in_for(struct reader *reader, expr value, struct place place);
+
 void read_boundary_condition(struct reader *reader, const struct line *line,
                              const struct binding *bindings);
 
 /* A `guess`, or the start of an `unknown`. */
 void read_guess(struct reader *reader, const struct line *line, const struct binding *bindings);
 
-/* Once the equations are read: gives each `unknown` the rate 0. */
+/* Once all is read: gives each constant the rate 0, and each stand-in its condition. */
 void hold_constants(struct reader *reader);
 
 /* robots.c: reads a URDF file, and gives the statements that declare its names. */

@@ -157,7 +157,7 @@ static expr initial_value(struct reader *reader, const struct name *unknown,
         expr_symbol(graph, group, derivative_index(unknown->index, (size_t)call->primes));
     draft_add(&reader->draft, &reader->draft.start_uses,
               (struct entry){.left = symbol, .place = call->place});
-    return symbol;
+    return reader->draft.has_two_points ? stand_in_for(reader, symbol, call->place) : symbol;
 }
 
 static expr translate_body(struct reader *reader, struct name *function,

@@ -109,6 +109,9 @@ static void draw_side(const struct pen *pen, const struct panel_layout *panel, s
               &panel->labels[axis], (struct lettering){ALIGN_CENTRE, 90, false});
 }
 
+/* A heat map would hide a shade behind it. */
+#define VEIL_FILL "fc rgb '#ededed' fs transparent solid 0.65 noborder"
+
 static void draw_shade(const struct pen *pen, const struct panel_layout *panel)
 {
     const struct interval shade = panel->panel->shade;
@@ -117,10 +120,8 @@ static void draw_shade(const struct pen *pen, const struct panel_layout *panel)
     /* An end without a place, such as 0 on a logarithmic axis, is that end of the axis. */
     const double from = isnan(a) ? 0 : fmin(fmax(a, 0), 1), to = isnan(b) ? 1 : fmin(fmax(b, 0), 1);
     if (shade.from != shade.to && !isnan(shade.from + shade.to) && from != to)
-        text_printf(pen->out,
-                    "set object rectangle from graph %.5f,0 to graph %.5f,1 behind " SHADE_FILL
-                    "\n",
-                    from, to);
+        text_printf(pen->out, "set object rectangle from graph %.5f,0 to graph %.5f,1 %s\n", from,
+                    to, panel->panel->map ? "front " VEIL_FILL : "behind " SHADE_FILL);
 }
 
 static void draw_frame(const struct pen *pen, struct box box)

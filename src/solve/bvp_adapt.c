@@ -8,11 +8,32 @@ enum {
     MOST_ROUNDS = 80,
     MOVING_ROUNDS = 12, /* after these, points are only added, which is sure to get somewhere */
     FEWEST_INTERVALS = 8,
+    PROBES = 4096, /* in the span */
 };
 #define AIM 0.3         /* of the tolerance, lest the next mesh just miss it */
 #define MOST_GROWTH 3.0 /* of the mesh in a round: errors mean little until a layer is resolved */
 #define MOST_SPLIT 16.0 /* of an interval in a round */
 #define LEAST_SPLIT 0.25
+
+/* The largest defect at the probes in an interval, in units of what is allowed. A narrow load may
+ * lie between all other points; the probes stay put, so they show it until the mesh resolves it. */
+static double probed_defect(struct mesh *mesh, size_t interval, const double allowed[])
+{
+    const struct bvp *bvp = mesh->bvp;
+    const double spacing = (bvp->to - bvp->from) / PROBES, margin = 0.02;
+    const double first = (mesh->x[interval] - bvp->from) / spacing;
+    const double last = (mesh->x[interval + 1] - bvp->from) / spacing;
+    double *defect = mesh->rates, worst = 0;
+    for (size_t k = (size_t)first; (double)k < last; k++) {
+        const double part = ((double)k + 0.5 - first) / (last - first);
+        const bool is_inside = part > (interval > 0 ? 0 : margin) &&
+                               part < (interval + 1 < mesh->count ? 1 : 1 - margin);
+        if (is_inside && mesh_defect(mesh, interval, part, false, defect))
+            for (size_t i = 0; i < bvp->size; i++)
+                worst = fmax(worst, fabs(defect[i]) / allowed[i]);
+    }
+    return worst;
+}
 
 /* The error inside an interval, as a multiple of the tolerance. The defect is largest at the ends,
  * where a jump in the equations would also hide from the Gauss points; the error is its integral.
@@ -41,6 +62,8 @@ static double interval_error(struct mesh *mesh, size_t interval, struct toleranc
         for (size_t i = 0; i < n; i++)
             worst = fmax(worst, 0.1 * h * fabs(defect[i]) / allowed[i]);
     }
+    if (mesh->bvp->module->boundary->uses_time)
+        worst = fmax(worst, 0.1 * h * probed_defect(mesh, interval, allowed));
     const bool is_too_short_to_split = h < 1e3 * DBL_EPSILON * fabs(x);
     return is_too_short_to_split && worst * tolerance.relative < 1e-6 ? AIM : worst;
 }

@@ -19,9 +19,10 @@ struct shooter {
     struct arena arena;
     struct evaluator evaluator;
     struct stepper *stepper;
-    struct grid steps; /* no intervals for adaptive runs */
-    size_t stride;     /* the fixed steps in a segment */
-    double origin;     /* of the first run */
+    struct grid steps;             /* no intervals for adaptive runs */
+    size_t stride;                 /* the fixed steps in a segment */
+    double origin;                 /* of the first run */
+    const struct piecewise *rough; /* the starting curve */
     double *start, *jacobian;
     double *sizes; /* of the states on the starting curve, also between the segments' ends */
     double gap; /* the largest between a traced run and its target, relative to the state's size */
@@ -49,6 +50,16 @@ static bool sample_step(void *context, double x, double part, double y[])
     return true;
 }
 
+/* The rough solution's mesh has found any narrow load, which a free step might pass over. */
+static double adaptive_limit(const struct shooter *shooter, double t, double end)
+{
+    if (!shooter->bvp->module->boundary->uses_time)
+        return end;
+    const struct piecewise *rough = shooter->rough;
+    const double node = rough->x[piecewise_find(rough, t) + 1];
+    return node != t && fabs(node - t) < (1 - 1e-6) * fabs(end - t) ? node : end;
+}
+
 /* Runs over a segment, and appends each step to the curve unless that is NULL. */
 static bool shoot(struct mesh *mesh, size_t segment, const double y[], struct piecewise *curve)
 {
@@ -66,7 +77,8 @@ static bool shoot(struct mesh *mesh, size_t segment, const double y[], struct pi
     if (segment == 0)
         stepper->work.steps = 0;
     for (size_t point = segment * shooter->stride + 1; stepper->t != end; point++) {
-        const double limit = shooter->steps.intervals ? grid_point(&shooter->steps, point) : end;
+        const double limit = shooter->steps.intervals ? grid_point(&shooter->steps, point)
+                                                      : adaptive_limit(shooter, stepper->t, end);
         if (stepper->work.steps >= bvp->most_intervals ||
             stepper_step(stepper, limit) != STEP_TAKEN)
             return false;
@@ -174,7 +186,7 @@ bool bvp_shoot(struct bvp *bvp, bool is_multiple, double step, struct tolerance 
 {
     const size_t n = bvp->size;
     const bool is_fixed = !isnan(step);
-    struct shooter shooter = {.bvp = bvp};
+    struct shooter shooter = {.bvp = bvp, .rough = curve};
     shooter.evaluator.system = (gsl_odeiv2_system){
         .function = variational_rates, .dimension = n + n * n, .params = &shooter};
     if (is_fixed)

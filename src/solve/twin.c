@@ -41,7 +41,7 @@ struct twin {
     struct lapse *lapses;
     size_t lapse_count;
     double *between; /* a state of the checked run between its rows */
-    double span, checked;
+    double from, span, checked;
     uint64_t checked_evaluations;
     bool is_too_costly, has_failed;
     bool is_prone_to_stiffness; /* the checked run, by its method and its fixed step */
@@ -207,6 +207,7 @@ static kutta_status prepare(struct twin *twin, struct run *run, const struct val
         twin->tallies[i].least = twin->tallies[i].greatest =
             twin->module->boundary ? 0 : values_start(values)[i];
     twin->checked = values_from(values);
+    twin->from = twin->checked;
     twin->span = run_end(run) - twin->checked;
 
     const struct solve_report checked = run_report(run);
@@ -299,5 +300,7 @@ struct trust twin_verdict(const struct twin *twin)
         if (lapse->error > allowed_error(&twin->tallies[lapse->state], largest))
             doubt_after(twin, &trust, lapse->state, lapse->checked_before);
     }
+    if (twin->module->boundary && trust.doubt != DOUBT_NONE) /* each row depends on all */
+        trust.until = twin->from;
     return trust;
 }
