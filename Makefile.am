@@ -295,6 +295,7 @@ MOSTLYCLEANFILES += generated/lane_files.c
 
 # analysis
 libcore_la_SOURCES += \
+	src/analysis/basin.c src/analysis/basin.h \
 	src/analysis/closed_form.c src/analysis/closed_form.h \
 	src/analysis/amplifier.c src/analysis/amplifier.h \
 	src/analysis/compare.c src/analysis/compare.h \

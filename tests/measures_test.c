@@ -77,11 +77,21 @@ static void each_member_has_its_own_linearization(void)
     write_file("l.model", "param K = 1\nx' = x*(1 - x/K)\nx(0) = K/2\nspan t = 0 .. 5\n");
     const struct table rows = kutta_table("sweep l.model --vary K=1:9:40 --measure linear_gap");
     for (long i = 0; i < 40; i++)
-        check_near(cell(&rows, i, "linear_gap"), cell(&rows, i, "K") * (1.5 - M_SQRT2), 1e-8, "gap");
+        check_near(cell(&rows, i, "linear_gap"), cell(&rows, i, "K") * (1.5 - M_SQRT2), 1e-8,
+                   "gap");
     const struct table forced = kutta_table("sweep oscillator --vary w=2 --measure linear_gap");
     check_near(cell(&forced, 0, "linear_gap"), 0, 1e-9, "of a linear model");
     check_refused(kutta("sweep four_bar --vary g=1 --measure linear_gap"), "constraints");
     check_refused(kutta("sweep l.model --vary K=1 --measure max"), "not a measure");
+}
+
+/* A start beyond the top swings about another equilibrium, by the mirror image of a nearer one. */
+static void a_large_sweep_follows_the_nearest_equilibrium(void)
+{
+    const struct table rows =
+        kutta_table("sweep pendulum --vary theta=0:2*pi:600 --to 1 --measure linear_gap");
+    for (long i = 0; i < 300; i++)
+        check_near(cell(&rows, i, "linear_gap"), cell(&rows, 599 - i, "linear_gap"), 1e-7, "gap");
 }
 
 static void compare_shows_the_shift_in_frequency(void)
@@ -111,6 +121,7 @@ int main(void)
         TEST(a_period_is_the_whole_one),
         TEST(the_double_pendulum_has_the_known_gaps),
         TEST(each_member_has_its_own_linearization),
+        TEST(a_large_sweep_follows_the_nearest_equilibrium),
         TEST(compare_shows_the_shift_in_frequency),
     };
     return tap_run(tests, COUNT_OF(tests));

@@ -45,7 +45,8 @@ static void *open_worker(const void *context)
     worker->shared = shared;
     worker->batch = batch_worker_new(shared->batch);
     worker->passes = pass_worker_new(shared->measures.passes);
-    if (worker->batch && worker->passes && values_clone(&worker->values, &shared->unknown, NULL) == KUTTA_OK)
+    if (worker->batch && worker->passes &&
+        values_clone(&worker->values, &shared->unknown, NULL) == KUTTA_OK)
         return worker;
     close_worker(worker);
     return NULL;

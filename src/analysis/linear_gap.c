@@ -3,6 +3,7 @@
  *
  * The pair's extra states are the linearized motion's offsets w from the point p of the
  * linearization. So p = y(0) - w(0) is a formula in the values, and each member has its own. */
+#include "analysis/basin.h"
 #include "analysis/linearize.h"
 #include "analysis/pass.h"
 #include "analysis/reference.h"
@@ -172,7 +173,8 @@ static kutta_status check_model(const struct pass *pass, kutta_error *err)
 {
     const struct module *module = pass->plan->module;
     if (!module->model || module->model->constraints)
-        return fail_input(err, "%s cannot be measured for %s\nkutta compare finds the gap of one run.",
+        return fail_input(err,
+                          "%s cannot be measured for %s\nkutta compare finds the gap of one run.",
                           pass->text, module->model ? "a model with constraints" : "a C module");
     if (module->state_count > LINEARIZE_STATE_LIMIT)
         return fail_input(err, "%s: the model has %zu states, and at most %d can be linearized",
@@ -228,7 +230,8 @@ static void release(void *shared)
 struct gauger {
     const struct pass *pass;
     struct module *module; /* for linearize(), which adds to the graph */
-    struct values values;
+    struct arena arena;
+    struct basins *basins;
     struct batch_worker *batch;
     struct member_solver *solver;
 };
@@ -238,7 +241,7 @@ static void close_gauger(void *scratch)
     struct gauger *gauger = scratch;
     member_solver_free(gauger->solver);
     batch_worker_free(gauger->batch);
-    values_free(&gauger->values);
+    arena_free(&gauger->arena);
     free_borrower(gauger->module);
     free(gauger);
 }
@@ -246,7 +249,6 @@ static void close_gauger(void *scratch)
 static void *open_gauger(const struct pass *pass)
 {
     const struct pair *pair = pass->shared;
-    const struct module *module = pass->plan->module;
     struct gauger *gauger = calloc(1, sizeof *gauger);
     if (!gauger)
         return NULL;
@@ -254,31 +256,26 @@ static void *open_gauger(const struct pass *pass)
     gauger->batch = batch_worker_new(pair->batch);
     gauger->solver = member_solver_new(&pair->plan);
     struct model *model = borrow_model(&pair->original);
-    if (!model || module_from_model(model, ENGINE_INTERPRET, &gauger->module, NULL) != KUTTA_OK ||
-        !gauger->batch || !gauger->solver ||
-        values_init(&gauger->values, module->parameter_count, module->state_count, NULL) !=
-            KUTTA_OK) {
-        close_gauger(gauger);
-        return NULL;
+    if (model && module_from_model(model, ENGINE_INTERPRET, &gauger->module, NULL) == KUTTA_OK) {
+        model->checks = pair->original.checks;
+        gauger->basins = basins_new(&gauger->arena, gauger->module, pass->plan);
     }
-    model->checks = pair->original.checks;
-    memcpy(gauger->values.is_set, pass->plan->is_set, values_count(&gauger->values) * sizeof(bool));
-    return gauger;
+    if (gauger->basins && gauger->batch && gauger->solver)
+        return gauger;
+    close_gauger(gauger);
+    return NULL;
 }
 
 /* False if the member has no linearization. */
 static bool place_pair(struct gauger *gauger, const struct member *member, double slots[])
 {
-    const struct module *module = gauger->module;
-    struct values *values = &gauger->values;
-    memcpy(values->slots, member->slots, values_count(values) * sizeof *slots);
-    struct linearization *linear = NULL;
-    if (linearize(module, values, NULL, NULL, &linear, NULL) != KUTTA_OK)
+    const size_t n = gauger->module->state_count;
+    double *start = slots + gauger->module->parameter_count, *offsets = start + n;
+    spread(slots, member->slots, gauger->module, sizeof *slots);
+    if (!basins_find(gauger->basins, member->slots, offsets))
         return false;
-    spread(slots, member->slots, module, sizeof *slots);
-    for (size_t i = 0; i < module->state_count; i++)
-        slots[values_from_slot(values) + i] = values_start(values)[i] - linear->point[i];
-    linearization_free(linear);
+    for (size_t i = 0; i < n; i++)
+        offsets[i] = start[i] - offsets[i];
     return true;
 }
 

@@ -149,7 +149,8 @@ kutta_status measures_read(struct measures *measures, const struct module *modul
             strncmp(kinds[i].name, name, length) != 0)
             continue;
         const char *inner =
-            is_call ? arena_copy_bytes(&measures->arena, open + 1, (size_t)(close - open - 1)) : NULL;
+            is_call ? arena_copy_bytes(&measures->arena, open + 1, (size_t)(close - open - 1))
+                    : NULL;
         if (argument)
             *argument = kinds[i].pass == &period_pass ? NULL : inner;
         if (kinds[i].pass)

@@ -1,4 +1,5 @@
-/* Measures that no reducer can give. Each takes a second pass over members that have been solved. */
+/* Measures that no reducer can give. Each takes a second pass over members that have been solved.
+ */
 #ifndef KUTTA_ANALYSIS_PASS_H
 #define KUTTA_ANALYSIS_PASS_H
 

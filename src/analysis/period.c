@@ -42,7 +42,8 @@ static void *open_timer(const struct pass *pass)
     timer->columns = ARENA_NEW(arena, double, module->output_count + module->invariant_count);
     timer->nodes = ARENA_NEW(arena, double, pass->formula.count);
     timer->scratch = ARENA_NEW(arena, double, (REPETITION_SCRATCH * n));
-    if (arena->failed || values_init(&timer->values, module->parameter_count, n, NULL) != KUTTA_OK) {
+    if (arena->failed ||
+        values_init(&timer->values, module->parameter_count, n, NULL) != KUTTA_OK) {
         close_timer(timer);
         return NULL;
     }

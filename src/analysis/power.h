@@ -16,7 +16,8 @@ struct power {
     size_t strongest;
 };
 
-/* Of a column of rows that begin with the time. Out of memory, or with under two rows, count is 0. */
+/* Of a column of rows that begin with the time. Out of memory, or with under two rows, count is 0.
+ */
 struct power power_of(struct arena *arena, const struct table *rows, size_t column);
 
 bool power_is_peak(const struct power *power, size_t index);

@@ -8,7 +8,7 @@ enum { REPETITION_SCRATCH = 6 }; /* numbers for each signal */
 
 struct repetition {
     const struct track *track;
-    size_t count; /* of signals */
+    size_t count;                                            /* of signals */
     void (*evaluate)(void *context, double t, double out[]); /* at a time of the track */
     void *context;
 

@@ -9,8 +9,8 @@
 struct track {
     size_t state_count;
     double direction;
-    size_t count;   /* of steps */
-    double *steps;  /* for each, its two ends and the state at some points */
+    size_t count;  /* of steps */
+    double *steps; /* for each, its two ends and the state at some points */
     size_t capacity;
     bool has_failed; /* for want of memory */
 };

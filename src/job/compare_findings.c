@@ -213,7 +213,8 @@ static void find_on_methods(struct arena *arena, const struct comparison *compar
                            describe_failures(arena, comparison)));
 }
 
-struct words compare_findings(struct arena *arena, const struct comparison *comparison, const char *frequency)
+struct words compare_findings(struct arena *arena, const struct comparison *comparison,
+                              const char *frequency)
 {
     struct words findings = {0};
     const struct solve_report *survey = &comparison->nonlinear.reference.survey.run;

@@ -153,7 +153,8 @@ static size_t turn_count(struct curve curve)
     size_t count = 0;
     for (size_t i = 2; i < curve.count; i++)
         count += (series_at(curve.y, i) - series_at(curve.y, i - 1)) *
-                     (series_at(curve.y, i - 1) - series_at(curve.y, i - 2)) < 0;
+                     (series_at(curve.y, i - 1) - series_at(curve.y, i - 2)) <
+                 0;
     return count;
 }
 

@@ -164,8 +164,8 @@ static double nearer(double to, double a, double b)
     return fabs(a - to) <= fabs(b - to) ? a : b;
 }
 
-/* A strong peak of the linearized motion shares the window's bias, so it serves better than a natural
- * frequency. NAN if there is neither. */
+/* A strong peak of the linearized motion shares the window's bias, so it serves better than a
+ * natural frequency. NAN if there is neither. */
 static double linear_counterpart(const struct comparison *comparison, const struct power *linear,
                                  double frequency)
 {
@@ -186,16 +186,15 @@ const char *compare_describe_spectra(struct arena *arena, const struct compariso
     const struct state_spectra *first = &spectra->of[0];
     const struct quantity unit = {.unit = frequency_unit(arena, comparison)};
     const double own = power_peak_frequency(&first->nonlinear, first->nonlinear.strongest);
-    const char *strongest =
-        arena_printf(arena, "The strongest angular frequency in " SYMBOL("%s") " is %s",
-                     comparison->module->states[first->state].name,
-                     compare_amount(arena, own, 3, unit));
+    const char *strongest = arena_printf(
+        arena, "The strongest angular frequency in " SYMBOL("%s") " is %s",
+        comparison->module->states[first->state].name, compare_amount(arena, own, 3, unit));
     const double linear = linear_counterpart(comparison, &first->linear, own);
     if (!comparison_has_two_forms(comparison) || isnan(linear))
         return arena_printf(arena, "%s.", strongest);
     if (fabs(own - linear) < 2e-3 * first->nonlinear.resolution)
-        return arena_printf(arena, "%s, with no shift from the linearized one that this span shows.",
-                            strongest);
+        return arena_printf(
+            arena, "%s, with no shift from the linearized one that this span shows.", strongest);
     return arena_printf(
         arena, "%s, which is %s%% %s the linearization's %s.", strongest,
         compare_amount(arena, 100 * fabs(own / linear - 1), 2, (struct quantity){0}),
@@ -283,15 +282,16 @@ void compare_add_spectra(struct report *report, struct arena *arena,
         const double peak = s->nonlinear.values[s->nonlinear.strongest];
         const double top = fmax(peak, s->linear.count ? s->linear.values[s->linear.strongest] : 0);
         struct panel *panel = &panels[i];
-        *panel = (struct panel){
-            .x = {.label = phrase_of_quantity(arena, table.columns[0]),
-                  .range = {0, table_number(&table, table.row_count - 1, 0)}},
-            .y = {.label = arena_printf(arena, "power of " SYMBOL("%s"),
-                                        comparison->module->states[s->state].name),
-                  .is_log = true,
-                  .range = {POWER_FLOOR * top, 10 * top}},
-            .curves = curves[i]};
-        const char *const legends[] = {comparison->is_linear ? "motion" : "nonlinear", "linearized"};
+        *panel =
+            (struct panel){.x = {.label = phrase_of_quantity(arena, table.columns[0]),
+                                 .range = {0, table_number(&table, table.row_count - 1, 0)}},
+                           .y = {.label = arena_printf(arena, "power of " SYMBOL("%s"),
+                                                       comparison->module->states[s->state].name),
+                                 .is_log = true,
+                                 .range = {POWER_FLOOR * top, 10 * top}},
+                           .curves = curves[i]};
+        const char *const legends[] = {comparison->is_linear ? "motion" : "nonlinear",
+                                       "linearized"};
         for (size_t form = 0; form < (s->linear.count ? 2U : 1U); form++)
             curves[i][panel->curve_count++] = (struct curve){.x = series_of(&table, 0, 0),
                                                              .y = series_of(&table, column++, 0),

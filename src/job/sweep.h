@@ -71,7 +71,8 @@ struct tally {
     struct check checks[SWEEP_CHECK_LIMIT];
 };
 
-void tally_add_member(struct tally *tally, const struct sweep *sweep, uint64_t index, const struct member *member);
+void tally_add_member(struct tally *tally, const struct sweep *sweep, uint64_t index,
+                      const struct member *member);
 void tally_append(struct tally *tally, const struct tally *later);
 
 /* Compares a member with a more accurate solution of it. */

@@ -57,6 +57,8 @@ static kutta_status choose_columns(struct sweep *sweep, kutta_error *err)
         if (words_have((struct words){typed.items, i}, typed.items[i]))
             return fail_input(err, "--measure %s is given twice", typed.items[i]);
         columns[i].quantity.name = typed.items[i];
+        if (strcmp(typed.items[i], "linear_gap") == 0) /* or "gap" would be set as a subscript */
+            columns[i].quantity.label = "linear_gap";
         status =
             measures_read(&sweep->measures, module, "--measure", typed.items[i], &formulas[i], err);
     }

@@ -9,10 +9,12 @@
 /* An error this small is no cause for doubt, even in a value that has died away to nothing. */
 static const double negligible = 1e3 * SOLVE_DEFAULT_ATOL;
 
-void tally_add_member(struct tally *tally, const struct sweep *sweep, uint64_t index, const struct member *member)
+void tally_add_member(struct tally *tally, const struct sweep *sweep, uint64_t index,
+                      const struct member *member)
 {
     const struct passes passes = sweep->measures.passes;
-    for (size_t i = 0; member->status != MEMBER_FAILED && i < passes.count && i < SWEEP_TOLD_PASSES; i++)
+    for (size_t i = 0; member->status != MEMBER_FAILED && i < passes.count && i < SWEEP_TOLD_PASSES;
+         i++)
         tally->unmeasured[i] += isnan(member->result[passes.items[i].place]) != 0;
     tally->done++;
     tally->stopped += member->status == MEMBER_STOPPED;
