@@ -7,11 +7,13 @@ static const double fewest_cycles = 2.5;
 
 /* ---- Finding them */
 
-/* The solver took several steps in each cycle, so as many samples alias nothing that matters. */
+/* The solver took several steps in each cycle, so as many samples alias nothing that matters,
+ * unless the motion leaps. */
 static double samples_needed(const struct comparison *comparison)
 {
     const struct survey *survey = &comparison->nonlinear.reference.survey;
-    return fmax((double)survey->run.work.steps, FEWEST_SAMPLES / 2.0);
+    const bool leaps = comparison->trace.row_count || comparison->module->has_jumps;
+    return fmax((double)survey->run.work.steps, FEWEST_SAMPLES * (leaps ? 4 : 0.5));
 }
 
 static bool rows_will_do(const struct comparison *comparison)
@@ -153,7 +155,8 @@ static size_t natural_frequencies(const struct comparison *comparison, double ou
 {
     const struct linearization *linear = comparison->linearization;
     size_t count = 0;
-    for (size_t i = 0; linear && !linear->is_varying && i < linear->dimension; i++)
+    for (size_t i = 0;
+         linear && linear->is_equilibrium && !linear->is_varying && i < linear->dimension; i++)
         if (linear->free_eigenvalues[i].imaginary > 0 && count < MARK_LIMIT)
             out[count++] = linear->free_eigenvalues[i].imaginary;
     return count;
@@ -301,6 +304,8 @@ void compare_add_spectra(struct report *report, struct arena *arena,
         const struct curve lines = marks(arena, comparison, panel);
         if (lines.count)
             curves[i][panel->curve_count++] = lines;
+        if (panel->curve_count == 1)
+            curves[i][0].legend = NULL;
     }
     const struct figure figure = {
         .panels = panels, .panel_count = spectra->count, .width = FIGURE_DOUBLE};
