@@ -24,6 +24,7 @@ libcore_la_SOURCES += \
 	src/base/process.c src/base/process.h \
 	src/base/quad.h \
 	src/base/quantity.h \
+	src/base/spelling.c src/base/spelling.h \
 	src/base/suggest.c src/base/suggest.h \
 	src/base/symbol.c src/base/symbol.h \
 	src/base/table.c src/base/table.h \
@@ -100,6 +101,7 @@ libcore_la_SOURCES += \
 	src/read/ends.c \
 	src/read/events.c \
 	src/read/formula.c \
+	src/read/leibniz.c \
 	src/read/lexer.c src/read/lexer.h \
 	src/read/parse_expression.c \
 	src/read/parse_statement.c \
@@ -522,6 +524,7 @@ check_PROGRAMS = tests/base_test
 # tests of expr, model and read
 check_PROGRAMS += tests/expr_test tests/language_test tests/mistakes_test
 check_PROGRAMS += tests/robot_test tests/urdf_test
+check_PROGRAMS += tests/spelling_test
 check_PROGRAMS += tests/table_file_test
 
 # tests of eval

@@ -71,11 +71,10 @@ static void bad_names(void)
 {
     static const struct mistake cases[] = {
         {"param mass = 1\nx' = -x/mas\nx(0) = 1", "2:9", "Did you mean mass?"},
-        {"x' = sen(x)\nx(0) = 1", "1:6", "Did you mean sin?"},
+        {"x' = sen(x)\nx(0) = 1", "1:6", "Write sin(x)."},
         {"x' = atan2(x)\nx(0) = 1", "1:6", "takes 2 arguments"},
         {"param k = 1\nx' = k(x + 1)\nx(0) = 1", "2:6", "k*(...)"},
         {"x' = x(t - 1)\nx(0) = 1", "1:6", "delays"},
-        {"dx/dt = -x\nx(0) = 1", "1:1", "x'"},
         {"x' = y\ny' = -x\nx(0) = 1", "1:6", "Add y(0)"},
         {"y' = x*y\ny(0) = 1", "1:6", "independent variable"},
         {"coord q\nL = q'^2\nq(0) = 1, q'(0) = 0", "1:7", "`lagrangian"},

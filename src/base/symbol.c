@@ -8,13 +8,15 @@ struct letter {
 
 /* The letters that LaTeX has a command for, under that command's name. */
 static const struct letter greek_letters[] = {
-    {"alpha", "α"},   {"beta", "β"},   {"gamma", "γ"}, {"delta", "δ"},   {"epsilon", "ε"},
-    {"zeta", "ζ"},    {"eta", "η"},    {"theta", "θ"}, {"iota", "ι"},    {"kappa", "κ"},
-    {"lambda", "λ"},  {"mu", "μ"},     {"nu", "ν"},    {"xi", "ξ"},      {"pi", "π"},
-    {"rho", "ρ"},     {"sigma", "σ"},  {"tau", "τ"},   {"upsilon", "υ"}, {"phi", "φ"},
-    {"chi", "χ"},     {"psi", "ψ"},    {"omega", "ω"}, {"Gamma", "Γ"},   {"Delta", "Δ"},
-    {"Theta", "Θ"},   {"Lambda", "Λ"}, {"Xi", "Ξ"},    {"Pi", "Π"},      {"Sigma", "Σ"},
-    {"Upsilon", "Υ"}, {"Phi", "Φ"},    {"Psi", "Ψ"},   {"Omega", "Ω"},
+    {"alpha", "α"},      {"beta", "β"},       {"gamma", "γ"},    {"delta", "δ"},   {"epsilon", "ε"},
+    {"zeta", "ζ"},       {"eta", "η"},        {"theta", "θ"},    {"iota", "ι"},    {"kappa", "κ"},
+    {"lambda", "λ"},     {"mu", "μ"},         {"nu", "ν"},       {"xi", "ξ"},      {"pi", "π"},
+    {"rho", "ρ"},        {"sigma", "σ"},      {"tau", "τ"},      {"upsilon", "υ"}, {"phi", "φ"},
+    {"chi", "χ"},        {"psi", "ψ"},        {"omega", "ω"},    {"Gamma", "Γ"},   {"Delta", "Δ"},
+    {"Theta", "Θ"},      {"Lambda", "Λ"},     {"Xi", "Ξ"},       {"Pi", "Π"},      {"Sigma", "Σ"},
+    {"Upsilon", "Υ"},    {"Phi", "Φ"},        {"Psi", "Ψ"},      {"Omega", "Ω"},   {"mu", "\u00B5"},
+    {"Omega", "\u2126"}, {"Delta", "\u2206"}, {"vartheta", "ϑ"}, {"phi", "ϕ"},     {"epsilon", "ϵ"},
+    {"varrho", "ϱ"},     {"kappa", "ϰ"},      {"varsigma", "ς"},
 };
 
 static bool spells(const char *bytes, size_t length, const char *word)
@@ -94,6 +96,12 @@ static const struct letter latex_spellings[] = {
     {"\\ensuremath{_{1}}", "₁"},
     {"\\ensuremath{_{2}}", "₂"},
     {"\\ensuremath{_{3}}", "₃"},
+    {"\\ensuremath{_{4}}", "₄"},
+    {"\\ensuremath{_{5}}", "₅"},
+    {"\\ensuremath{_{6}}", "₆"},
+    {"\\ensuremath{_{7}}", "₇"},
+    {"\\ensuremath{_{8}}", "₈"},
+    {"\\ensuremath{_{9}}", "₉"},
 };
 
 static void escape_character(struct text *out, const char *bytes, size_t length)

@@ -1,6 +1,7 @@
 #include "cli/parse.h"
 
 #include "base/number.h"
+#include "base/spelling.h"
 #include "base/suggest.h"
 #include "cli/options.h"
 
@@ -215,6 +216,12 @@ static kutta_status read_argument(const struct parser *parser, const char *word,
                       word);
 }
 
+static kutta_status refuse_dash(const char *word, kutta_error *err)
+{
+    return fail_input(err, "%s starts with a dash, not with hyphens\nWrite %s%s", word,
+                      option_hyphens(word), after_dashes(word));
+}
+
 static kutta_status read_rest(struct parser *parser, kutta_error *err)
 {
     kutta_status status = KUTTA_OK;
@@ -222,6 +229,8 @@ static kutta_status read_rest(struct parser *parser, kutta_error *err)
         const char *word = *parser->next++;
         if (takes_options && strcmp(word, "--") == 0)
             takes_options = false;
+        else if (takes_options && dash_length(word + (*word == '-')))
+            status = refuse_dash(word, err);
         else if (takes_options && word[0] == '-' && word[1])
             status = read_option(parser, word, err);
         else

@@ -1,5 +1,6 @@
 #include "job/columns.h"
 
+#include "base/spelling.h"
 #include "base/symbol.h"
 #include "model/boundary.h"
 #include "model/model.h"
@@ -13,12 +14,12 @@ static const struct quantity *find_in_model(const struct model *model, const cha
                                             expr *value)
 {
     for (size_t i = 0; i < model->state_count; i++)
-        if (strcmp(model->states[i].name, name) == 0) {
+        if (names_equal(model->states[i].name, name)) {
             *value = expr_symbol(model->graph, GROUP_STATE, i);
             return &model->states[i];
         }
     for (size_t i = 0; i < model->output_count; i++)
-        if (strcmp(model->outputs[i].name, name) == 0) {
+        if (names_equal(model->outputs[i].name, name)) {
             *value = model->output_values[i];
             return &model->outputs[i];
         }
@@ -93,7 +94,7 @@ size_t columns_find(const struct columns *columns, struct arena *arena, const ch
 {
     const char *name = column_spelling(arena, typed);
     for (size_t i = 0; i < columns->count; i++)
-        if (strcmp(columns->all[i].quantity.name, name) == 0 ||
+        if (names_equal(columns->all[i].quantity.name, name) ||
             strcmp(columns->all[i].quantity.name, typed) == 0)
             return i;
     return TABLE_NO_COLUMN;

@@ -1,6 +1,7 @@
 #include "job/numbers.h"
 
 #include "base/number.h"
+#include "base/spelling.h"
 #include "read/read.h"
 #include "solve/grid.h"
 
@@ -160,6 +161,11 @@ bool list_is_logarithmic(struct list list)
 kutta_status scope_ranges(struct scope scope, const char *text, size_t limit, struct arena *arena,
                           struct list *out, kutta_error *err)
 {
+    for (const char *comma = strchr(text, ','); comma; comma = strchr(comma + 1, ','))
+        if (comma > text && could_be_decimal(comma - 1, 1, comma + 1) &&
+            has_leading_zero(comma + 1))
+            return fail_input(err, "%s: " DECIMAL_COMMA, scope.option,
+                              arena_printf(arena, "%.*s.%s", (int)(comma - text), text, comma + 1));
     const struct words items = words_split(arena, text, ',');
     struct range *ranges = ARENA_NEW(arena, struct range, items.count);
     if (!ranges)

@@ -9,14 +9,13 @@
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 static const double tolerance = 1e-6;
 
 bool is_tableau_path(const char *name)
 {
     const char *dot = strrchr(name, '.');
-    return dot && strcasecmp(dot, ".tableau") == 0;
+    return dot && string_equal_caseless(dot, ".tableau");
 }
 
 int written_order(const struct tableau *tableau, const double weights[])

@@ -1,6 +1,7 @@
 #include "job/problem.h"
 
 #include "base/number.h"
+#include "base/spelling.h"
 #include "eval/load.h"
 #include "eval/model_module.h"
 #include "job/columns.h"
@@ -29,8 +30,13 @@ static kutta_status read_assignments(struct arena *arena, const char *option, st
     struct words all = {0};
     for (size_t i = 0; i < given.count; i++) {
         const struct words pieces = words_split(arena, given.items[i], ',');
-        for (size_t j = 0; j < pieces.count; j++)
-            words_add(arena, &all, pieces.items[j]);
+        for (size_t j = 0; j < pieces.count; j++) {
+            const char *piece = pieces.items[j];
+            /* The 81 of g=9,81 stays with its formula, whose reader says what to type. */
+            if (j > 0 && all.count && *piece >= '0' && *piece <= '9')
+                piece = arena_printf(arena, "%s,%s", all.items[--all.count], piece);
+            words_add(arena, &all, piece);
+        }
     }
     *out = (struct assignments){ARENA_NEW(arena, struct assignment, all.count), all.count};
     kutta_status status = arena->failed ? fail_memory(err) : KUTTA_OK;
@@ -51,7 +57,7 @@ static kutta_status load_module(struct problem *problem, struct assignments sets
     for (size_t i = 0; i < sets.count; i++) {
         bool is_overridden = false;
         for (size_t later = i + 1; later < sets.count; later++)
-            is_overridden |= strcmp(sets.items[later].name, sets.items[i].name) == 0;
+            is_overridden |= names_equal(sets.items[later].name, sets.items[i].name);
         double value;
         const struct scope no_names = {.option = "--set"};
         if (!is_overridden && scope_number(no_names, sets.items[i].text, &value, NULL) == KUTTA_OK)

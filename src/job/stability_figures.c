@@ -3,7 +3,6 @@
 #include "job/compare.h"
 #include "job/stability.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -99,7 +98,7 @@ static const char *file_name(struct arena *arena, const struct verdicts *verdict
     const char *name = verdicts->items[index].method->name;
     bool is_plain = true;
     for (const char *c = name; *c; c++)
-        is_plain &= islower((unsigned char)*c) || isdigit((unsigned char)*c) || *c == '-';
+        is_plain &= (*c >= 'a' && *c <= 'z') || (*c >= '0' && *c <= '9') || *c == '-';
 
     return is_plain ? arena_printf(arena, "region-%s", name)
                     : arena_printf(arena, "region_%zu", index + 1);

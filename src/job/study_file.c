@@ -1,6 +1,8 @@
 /* The syntax of a study file: lines of words. */
 #include "job/study.h"
 
+#include "base/spelling.h"
+
 #include <string.h>
 
 struct reader {
@@ -15,23 +17,17 @@ static struct place here(const struct reader *reader)
     return (struct place){reader->source, (size_t)(reader->at - reader->source->text)};
 }
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-/* Text pasted from a page may have no-break spaces. */
 static size_t blank_length(const char *text)
 {
     size_t length = 0;
-    for (;;) {
-        if (text[length] == ' ' || text[length] == '\t')
-            length++;
-        else if (starts_with(text + length, "\u00A0"))
-            length += strlen("\u00A0");
-        else
-            return length;
-    }
+    while (space_length(text + length))
+        length += space_length(text + length);
+    return length;
+}
+
+static size_t quote_length(const char *text)
+{
+    return *text == '"' ? 1 : curly_quote_length(text);
 }
 
 /* The bytes from a backslash that ends its line to the start of the next line, else 0. */
@@ -57,13 +53,17 @@ static bool find_word(struct reader *reader)
 
 static kutta_status refuse_shell_habits(const struct reader *reader, kutta_error *err)
 {
-    static const char *const other_quotes[] = {"'", "“", "”", "„", "‘", "«"};
+    static const char *const other_quotes[] = {"'", "‘", "«"};
     for (size_t i = 0; i < COUNT_OF(other_quotes); i++)
-        if (starts_with(reader->at, other_quotes[i]))
+        if (prefix_length(reader->at, other_quotes[i]))
             return fail_at(err, here(reader), "%s does not quote in a study\nWrite \" instead.",
                            other_quotes[i]);
-    if (starts_with(reader->at, "–") || starts_with(reader->at, "—"))
-        return fail_at(err, here(reader), "this is a dash\nAn option starts with two hyphens, --.");
+    const char *name = after_dashes(reader->at);
+    const int length = (int)strspn(name, "abcdefghijklmnopqrstuvwxyz-");
+    if (length && (prefix_length(reader->at, "–") || prefix_length(reader->at, "—")))
+        return fail_at(err, here(reader),
+                       "this is a dash\nAn option starts with hyphens: write %s%.*s",
+                       length == 1 && *name == 'o' ? "-" : "--", length, name);
     if (strchr("<>|&;", *reader->at))
         return fail_at(err, here(reader),
                        "no shell runs, so %c means nothing here\n"
@@ -75,7 +75,10 @@ static kutta_status refuse_shell_habits(const struct reader *reader, kutta_error
 static kutta_status read_quoted(struct reader *reader, struct text *word, kutta_error *err)
 {
     const struct place opening = here(reader);
-    for (reader->at++; *reader->at != '"';) {
+    const bool is_curly =
+        *reader->at != '"' || strcspn(reader->at + 1, "\"\\") >= strcspn(reader->at + 1, "\n");
+    reader->at += quote_length(reader->at);
+    while (is_curly ? !quote_length(reader->at) : *reader->at != '"') {
         if (!*reader->at || *reader->at == '\n')
             return fail_at(err, opening, "this quote is not closed\nEnd the text with \".");
         const size_t continuation = continuation_length(reader->at);
@@ -84,13 +87,14 @@ static kutta_status read_quoted(struct reader *reader, struct text *word, kutta_
         else
             text_add_char(word, *reader->at++);
     }
-    reader->at++;
+    reader->at += quote_length(reader->at);
     return KUTTA_OK;
 }
 
 static bool ends_word(const char *text)
 {
-    return !*text || *text == '\n' || blank_length(text) || continuation_length(text);
+    return !*text || *text == '\n' || (blank_length(text) && !invisible_length(text)) ||
+           continuation_length(text);
 }
 
 static kutta_status read_word(struct reader *reader, struct study_word *out, kutta_error *err)
@@ -99,8 +103,10 @@ static kutta_status read_word(struct reader *reader, struct study_word *out, kut
     out->place = here(reader);
     kutta_status status = refuse_shell_habits(reader, err);
     while (status == KUTTA_OK && !ends_word(reader->at)) {
-        if (*reader->at == '"')
+        if (quote_length(reader->at))
             status = read_quoted(reader, &word, err);
+        else if (invisible_length(reader->at))
+            reader->at += invisible_length(reader->at);
         else
             text_add_char(&word, *reader->at++);
     }
@@ -203,7 +209,7 @@ kutta_status study_read(struct study *study, const char *path, kutta_error *err)
         return status;
     for (reader.at = reader.source->text; status == KUTTA_OK && *reader.at;) {
         reader.at += blank_length(reader.at);
-        if (starts_with(reader.at, "##"))
+        if (prefix_length(reader.at, "##"))
             read_caption(&reader);
         else if (find_word(&reader))
             status = read_statement(&reader, err);

@@ -5,7 +5,6 @@
 #include "job/problem.h"
 
 #include <string.h>
-#include <strings.h>
 
 static kutta_status check_model(struct planner *planner, const struct request *request,
                                 kutta_error *err)
@@ -80,11 +79,11 @@ static kutta_status check_line(const struct planner *planner, struct items items
 {
     const struct study_job *job = planner->job;
     for (const struct study_job *other = planner->study->jobs; other < job; other++)
-        if (strcasecmp(other->name, job->name) == 0)
+        if (string_equal_caseless(other->name, job->name))
             return fail_at(err, job->place,
                            "line %d already has a job named %s\nEach job needs its own folder.",
                            place_line(other->place), other->name);
-    if (strcasecmp(job->name, "index.html") == 0)
+    if (string_equal_caseless(job->name, "index.html"))
         return fail_at(err, job->place, "index.html is the study's page\nChoose another name.");
     if (items.count == 0)
         return fail_at(err, job->place, "the job %s has no command\nFor example: %s: run pendulum",

@@ -1,5 +1,7 @@
 #include "job/words.h"
 
+#include "base/encoding.h"
+#include "base/spelling.h"
 #include "base/suggest.h"
 #include "base/symbol.h"
 
@@ -63,8 +65,15 @@ const char *column_spelling(struct arena *arena, const char *typed)
     struct text name = {0};
     size_t length = strlen(typed);
     int primes = 0;
-    for (; length > 1 && typed[length - 1] == '\''; length--)
-        primes++;
+    while (length > 1) {
+        const char *last = typed + length - 1;
+        while (last > typed && !utf8_length(last))
+            last--;
+        if (!prime_count(last))
+            break;
+        primes += prime_count(last);
+        length = (size_t)(last - typed);
+    }
     for (size_t i = 0; i < length; i++)
         if (typed[i] != ']')
             text_add_bytes(&name, typed[i] == '[' ? "_" : typed + i, 1);

@@ -1,6 +1,7 @@
 #include "module/module.h"
 
 #include "base/number.h"
+#include "base/spelling.h"
 
 #include <math.h>
 #include <string.h>
@@ -34,7 +35,7 @@ kutta_status module_resolve(const struct module *module, struct values *values, 
 static size_t find(const struct quantity *quantities, size_t count, const char *name)
 {
     for (size_t i = 0; i < count; i++)
-        if (strcmp(quantities[i].name, name) == 0)
+        if (names_equal(quantities[i].name, name))
             return i;
     return MODULE_NONE;
 }

@@ -4,7 +4,6 @@
 #include "expr/walk.h"
 #include "read/read.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -121,7 +120,8 @@ static kutta_status read_row(struct arena *arena, struct line line, bool is_belo
 static bool is_rule(struct line line)
 {
     for (; line.at < line.end; line.at++)
-        if (isalnum((unsigned char)*line.at))
+        if ((*line.at >= '0' && *line.at <= '9') ||
+            ((*line.at | 0x20) >= 'a' && (*line.at | 0x20) <= 'z'))
             return false;
     return true;
 }

@@ -2,6 +2,7 @@
 #include "read/read.h"
 
 #include "base/file.h"
+#include "base/spelling.h"
 #include "base/symbol.h"
 #include "read/translate.h"
 
@@ -18,7 +19,7 @@ struct formula_reader {
 static expr find(const struct formula_reader *reader, const char *name)
 {
     for (size_t i = 0; i < reader->count; i++)
-        if (strcmp(reader->names[i], name) == 0)
+        if (names_equal(reader->names[i], name))
             return reader->values[i];
     return EXPR_NONE;
 }

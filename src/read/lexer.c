@@ -1,6 +1,8 @@
 #include "read/lexer.h"
 
+#include "base/encoding.h"
 #include "base/number.h"
+#include "base/spelling.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,6 +17,7 @@ struct lexer {
     size_t at;
     size_t statement_indent, line_indent;
     size_t depth;
+    struct text name;
     struct token open[NESTING_LIMIT];
 };
 
@@ -25,34 +28,22 @@ struct spelling {
 
 /* Longer spellings first. Those outside ASCII are what word processors put in. */
 static const struct spelling marks[] = {
-    {"**", TOKEN_POWER},         {"..", TOKEN_RANGE},  {"<=", TOKEN_LESS_EQUAL},
-    {">=", TOKEN_GREATER_EQUAL}, {"==", TOKEN_EQUAL},  {"!=", TOKEN_NOT_EQUAL},
-    {"(", TOKEN_OPEN},           {")", TOKEN_CLOSE},   {"[", TOKEN_OPEN_INDEX},
-    {"]", TOKEN_CLOSE_INDEX},    {",", TOKEN_COMMA},   {":", TOKEN_COLON},
-    {"=", TOKEN_ASSIGN},         {"+", TOKEN_PLUS},    {"-", TOKEN_MINUS},
-    {"*", TOKEN_TIMES},          {"/", TOKEN_DIVIDE},  {"^", TOKEN_POWER},
-    {"<", TOKEN_LESS},           {">", TOKEN_GREATER}, {"'", TOKEN_PRIME},
-    {"′", TOKEN_PRIME},          {"’", TOKEN_PRIME},   {"−", TOKEN_MINUS},
-    {"×", TOKEN_TIMES},          {"·", TOKEN_TIMES},   {"≤", TOKEN_LESS_EQUAL},
-    {"≥", TOKEN_GREATER_EQUAL},
+    {"**", TOKEN_POWER},         {"..", TOKEN_RANGE},    {"<=", TOKEN_LESS_EQUAL},
+    {">=", TOKEN_GREATER_EQUAL}, {"==", TOKEN_EQUAL},    {"!=", TOKEN_NOT_EQUAL},
+    {"(", TOKEN_OPEN},           {")", TOKEN_CLOSE},     {"[", TOKEN_OPEN_INDEX},
+    {"]", TOKEN_CLOSE_INDEX},    {",", TOKEN_COMMA},     {":", TOKEN_COLON},
+    {"=", TOKEN_ASSIGN},         {"+", TOKEN_PLUS},      {"-", TOKEN_MINUS},
+    {"*", TOKEN_TIMES},          {"/", TOKEN_DIVIDE},    {"^", TOKEN_POWER},
+    {"<", TOKEN_LESS},           {">", TOKEN_GREATER},   {"−", TOKEN_MINUS},
+    {"×", TOKEN_TIMES},          {"·", TOKEN_TIMES},     {"≤", TOKEN_LESS_EQUAL},
+    {"≥", TOKEN_GREATER_EQUAL},  {"≠", TOKEN_NOT_EQUAL}, {"⋅", TOKEN_TIMES},
+    {"∙", TOKEN_TIMES},          {"∗", TOKEN_TIMES},     {"÷", TOKEN_DIVIDE},
+    {"∕", TOKEN_DIVIDE},         {"–", TOKEN_MINUS},     {"‐", TOKEN_MINUS},
+    {"‑", TOKEN_MINUS},
 };
 
 static const struct spelling words[] = {
     {"and", TOKEN_AND}, {"or", TOKEN_OR}, {"not", TOKEN_NOT}, {"in", TOKEN_IN}};
-
-static size_t starts_with(const char *text, const char *prefix)
-{
-    size_t length = 0;
-    for (; prefix[length]; length++)
-        if (text[length] != prefix[length])
-            return 0;
-    return length;
-}
-
-static size_t blank_length(const char *text)
-{
-    return *text == ' ' || *text == '\t' || *text == '\f' ? 1 : starts_with(text, "\xC2\xA0");
-}
 
 /* ASCII, accented Latin, Greek and Cyrillic letters. */
 static size_t letter_length(const char *text)
@@ -60,9 +51,11 @@ static size_t letter_length(const char *text)
     const unsigned char lead = (unsigned char)*text;
     if (lead < 0x80)
         return lead == '_' || ((lead | 0x20) >= 'a' && (lead | 0x20) <= 'z');
-    const bool is_letter =
-        (lead >= 0xC3 && lead <= 0xC9) || (lead >= 0xCE && lead <= 0xD3) || starts_with(text, "µ");
-    return is_letter && !starts_with(text, "×") && !starts_with(text, "÷") ? 2 : 0;
+    if (prefix_length(text, "\u2126") || prefix_length(text, "\u2206")) /* ohm and increment */
+        return 3;
+    const bool is_letter = (lead >= 0xC3 && lead <= 0xC9) || (lead >= 0xCE && lead <= 0xD3) ||
+                           prefix_length(text, "µ");
+    return is_letter && !prefix_length(text, "×") && !prefix_length(text, "÷") ? 2 : 0;
 }
 
 static bool is_digit(char c)
@@ -126,8 +119,9 @@ static void measure_indent(struct lexer *lexer)
 {
     const char *text = lexer->source->text;
     lexer->line_indent = 0;
-    for (size_t length; (length = blank_length(text + lexer->at)) != 0; lexer->at += length)
-        lexer->line_indent += text[lexer->at] == '\t' ? 8 - lexer->line_indent % 8 : 1;
+    for (size_t length; (length = space_length(text + lexer->at)) != 0; lexer->at += length)
+        lexer->line_indent += text[lexer->at] == '\t' ? 8 - lexer->line_indent % 8
+                                                      : !invisible_length(text + lexer->at);
 }
 
 static kutta_status end_line(struct lexer *lexer)
@@ -148,10 +142,11 @@ static kutta_status read_string(struct lexer *lexer, size_t opening)
     const char *start = lexer->source->text + lexer->at, *c = start + opening;
     struct text text = {0};
     size_t closing = 0;
+    const bool is_curly = opening > 1 || c[strcspn(c, "\"\n")] != '"';
     for (; *c && *c != '\n'; c++) {
         if (c[0] == '\\' && c[1] == '"' && c[2 + strcspn(c + 2, "\"\n")] == '"')
             c++;
-        else if ((closing = *c == '"' ? 1 : opening > 1 ? starts_with(c, "”") : 0) != 0)
+        else if ((closing = *c == '"' ? 1 : is_curly ? curly_quote_length(c) : 0) != 0)
             break;
         else if ((unsigned char)*c < ' ' && *c != '\t')
             break;
@@ -174,13 +169,24 @@ static kutta_status read_string(struct lexer *lexer, size_t opening)
     return emit(lexer, token);
 }
 
+static size_t subscript_length(const char *text)
+{
+    return prefix_length(text, "\xE2\x82") && (unsigned char)text[2] <= 0x89 ? 3 : 0;
+}
+
 static kutta_status read_name(struct lexer *lexer)
 {
-    const char *start = lexer->source->text + lexer->at;
-    struct token token = {.kind = TOKEN_NAME};
-    for (size_t step = 1; step; token.length += step)
-        step = name_character_length(start + token.length);
-    token.text = arena_copy_bytes(lexer->arena, start, token.length);
+    const char *start = lexer->source->text + lexer->at, *end = start;
+    text_clear(&lexer->name);
+    while (name_character_length(end) || subscript_length(end)) {
+        end += text_add_composed(&lexer->name, end);
+        while (invisible_length(end))
+            end += invisible_length(end);
+    }
+    lexer->arena->failed |= lexer->name.failed;
+    struct token token = {.kind = TOKEN_NAME,
+                          .length = (size_t)(end - start),
+                          .text = arena_copy(lexer->arena, text_string(&lexer->name))};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (strcmp(token.text, words[i].text) == 0)
             token.kind = words[i].kind;
@@ -190,14 +196,26 @@ static kutta_status read_name(struct lexer *lexer)
 static kutta_status refuse_character(const struct lexer *lexer)
 {
     static const char *const mends[][2] = {
-        {";", "Put each statement on a line of its own, or separate several of a kind by commas."},
+        {";", "Put each statement on a line of its own, or separate several of a kind by commas. A "
+              "number takes a point, as in [0.5, 1.5]."},
         {"{", "Group with round brackets."},
         {"&", "Write `and`."},
         {"|", "Write `or`, or abs(x) for an absolute value."},
         {"!", "Write `not`, or != to compare."},
         {"%", "A comment starts with #; the remainder is mod(a, b)."},
         {"\\", "A line continues by itself after an operator or inside brackets."},
-        {".", "A range is written 0 .. 1."},
+        {".", "A range is written 0 .. 1, and a function has no prefix: sin(x)."},
+        {"…", "A range is written 0 .. 1."},
+        {"—", "Write - for a minus, or -- between points."},
+        {"√", "Write sqrt(x)."},
+        {"°", "Angles are in radians: write 30*pi/180."},
+        {"½", "Write (1/2)."},
+        {"∂", "Write a derivative with a prime: x'."},
+        {"\u0307", "Write a derivative with a prime: x'."},
+        {"ẋ", "Write x'."},
+        {"ẏ", "Write y'."},
+        {"\u0308", "Write a second derivative with two primes: x''."},
+        {"ẍ", "Write x''."},
     };
     const char *text = lexer->source->text + lexer->at;
     const struct place place = place_at(lexer, lexer->at);
@@ -207,39 +225,65 @@ static kutta_status refuse_character(const struct lexer *lexer)
     while (((unsigned char)text[length] & 0xC0U) == 0x80U)
         length++;
     for (size_t i = 0; i < COUNT_OF(mends); i++)
-        if (*text == *mends[i][0])
-            return fail_at(lexer->err, place, "unexpected character %c\n%s", *text, mends[i][1]);
+        if (prefix_length(text, mends[i][0]))
+            return fail_at(lexer->err, place, "unexpected character %s\n%s", mends[i][0],
+                           mends[i][1]);
     return fail_at(lexer->err, place, "unexpected character %.*s", length, text);
+}
+
+static size_t superscript_length(const char *text, int *digit)
+{
+    static const char *const digits[] = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
+    for (*digit = 0; *digit < (int)COUNT_OF(digits); ++*digit)
+        if (prefix_length(text, digits[*digit]))
+            return strlen(digits[*digit]);
+    return 0;
+}
+
+static kutta_status read_superscript(struct lexer *lexer)
+{
+    const char *text = lexer->source->text + lexer->at;
+    const size_t minus = prefix_length(text, "⁻");
+    struct token power = {.kind = TOKEN_NUMBER, .length = minus, .number = 0};
+    int digit;
+    for (size_t step; (step = superscript_length(text + power.length, &digit)) != 0;
+         power.length += step)
+        power.number = 10 * power.number + (minus ? -digit : digit);
+    if (power.length == minus || isinf(power.number))
+        return refuse_character(lexer);
+    const kutta_status status = emit(lexer, (struct token){.kind = TOKEN_POWER});
+    return status == KUTTA_OK ? emit(lexer, power) : status;
 }
 
 static kutta_status read_mark(struct lexer *lexer)
 {
     const char *text = lexer->source->text + lexer->at;
     for (size_t i = 0; i < COUNT_OF(marks); i++) {
-        const size_t length = starts_with(text, marks[i].text);
+        const size_t length = prefix_length(text, marks[i].text);
         if (length)
             return emit(lexer, (struct token){.kind = marks[i].kind, .length = length});
     }
-    const bool is_square = starts_with(text, "²");
-    if ((!is_square && !starts_with(text, "³")) || starts_with(text + 2, "²") ||
-        starts_with(text + 2, "³"))
-        return refuse_character(lexer);
-    const kutta_status status = emit(lexer, (struct token){.kind = TOKEN_POWER});
-    const struct token power = {.kind = TOKEN_NUMBER, .length = 2, .number = is_square ? 2 : 3};
-    return status == KUTTA_OK ? emit(lexer, power) : status;
+    int primes = prime_count(text);
+    if (!primes)
+        return read_superscript(lexer);
+    kutta_status status = KUTTA_OK;
+    while (status == KUTTA_OK && primes--)
+        status = emit(
+            lexer, (struct token){.kind = TOKEN_PRIME, .length = primes ? 0 : utf8_length(text)});
+    return status;
 }
 
 static kutta_status read_token(struct lexer *lexer)
 {
     const char *text = lexer->source->text + lexer->at;
-    const size_t skipped = *text == '#' ? strcspn(text, "\n") : blank_length(text);
+    const size_t skipped = *text == '#' ? strcspn(text, "\n") : space_length(text);
     lexer->at += skipped;
     if (skipped)
         return KUTTA_OK;
     if (*text == '\n')
         return end_line(lexer);
-    if (*text == '"' || starts_with(text, "“"))
-        return read_string(lexer, *text == '"' ? 1 : strlen("“"));
+    if (*text == '"' || curly_quote_length(text))
+        return read_string(lexer, *text == '"' ? 1 : curly_quote_length(text));
     if (letter_length(text))
         return read_name(lexer);
     if (!is_digit(*text) && !(*text == '.' && is_digit(text[1])))
@@ -272,6 +316,7 @@ kutta_status tokenize(struct arena *arena, const struct source *source, struct t
         status = emit(&lexer, (struct token){.kind = TOKEN_END});
     if (status == KUTTA_OK && arena->failed)
         status = fail_memory(err);
+    text_free(&lexer.name);
     *tokens = lexer.tokens;
     return status;
 }

@@ -1,5 +1,6 @@
 #include "read/parser.h"
 
+#include "base/spelling.h"
 #include "read/translate.h"
 
 #include <stdlib.h>
@@ -29,6 +30,28 @@ bool parser_accept(struct parser *parser, enum token_kind kind)
     return matches;
 }
 
+/* "9.81" if the token is the comma of 9,81, else NULL. */
+static const char *as_decimal(const struct parser *parser, const struct token *comma)
+{
+    if (comma->kind != TOKEN_COMMA || !comma->offset || comma[1].kind != TOKEN_NUMBER)
+        return NULL;
+    const char *fraction = parser->source->text + comma->offset + 1;
+    if (fraction[-2] < '0' || fraction[-2] > '9' || comma[-1].kind != TOKEN_NUMBER)
+        return NULL;
+    const char *whole = parser->source->text + comma[-1].offset;
+    return could_be_decimal(whole, comma->offset - comma[-1].offset, fraction)
+               ? arena_printf(parser->arena, "%.*s.%.*s", (int)comma[-1].length, whole,
+                              (int)comma[1].length, fraction)
+               : NULL;
+}
+
+void parser_refuse_decimal_comma(struct parser *parser)
+{
+    const char *number = parser->status == KUTTA_OK ? as_decimal(parser, parser->token) : NULL;
+    if (number)
+        parser_fail(parser, DECIMAL_COMMA, number);
+}
+
 static const char *mend_for(const struct token *token, const char *text)
 {
     if (*text == '/' && token->offset > 0 && text[-1] == '/')
@@ -42,6 +65,7 @@ void parser_refuse(struct parser *parser, const char *expected)
 {
     const struct token *token = parser->token;
     const char *text = parser->source->text + token->offset;
+    parser_refuse_decimal_comma(parser);
     if (token->kind == TOKEN_NEWLINE || token->kind == TOKEN_END)
         parser_fail(parser, "expected %s before the end of the line", expected);
     else
@@ -65,12 +89,19 @@ static void refuse_after_operand(struct parser *parser, const char *expected)
     const bool starts_operand =
         token->kind == TOKEN_NUMBER || token->kind == TOKEN_NAME || token->kind == TOKEN_OPEN;
     const bool is_power = last->kind == TOKEN_NUMBER && last->offset > 0 &&
-                          text[last->offset - 1] == '^' && is_function(last - 2);
+                          (text[last->offset - 1] == '^' || text[last->offset] & 0x80) &&
+                          last[-1].kind == TOKEN_POWER && last[-1].offset > 0 &&
+                          is_function(last - 2);
     if (starts_operand && is_function(last))
         parser_fail(parser, "a function's argument needs brackets\nWrite %s(x).", last->text);
+    else if (starts_operand && is_power && last->number < 0)
+        parser_fail(parser,
+                    "a function's power follows its argument\nWrite 1/%s(x), or name the inverse, "
+                    "as in asin(x).",
+                    last[-2].text);
     else if (starts_operand && is_power)
-        parser_fail(parser, "a function's power follows its argument\nWrite %s(x)^%.*s.",
-                    last[-2].text, (int)last->length, text + last->offset);
+        parser_fail(parser, "a function's power follows its argument\nWrite %s(x)^%.15g.",
+                    last[-2].text, last->number);
     else if (ends_operand && starts_operand && last->length < 40 && token->length < 40)
         parser_fail(parser,
                     "an operator is missing before %.*s\nA product needs its *, as in %.*s*%.*s",
@@ -116,14 +147,57 @@ const char *parse_name(struct parser *parser, const char *what)
 struct syntax *parse_list(struct parser *parser, enum token_kind closing)
 {
     struct syntax *first = NULL, **link = &first;
+    const char *decimal = NULL;
     do {
         *link = parse_expression(parser);
+        (*link)->as_decimal = decimal;
         link = &(*link)->next;
+        decimal = parser->status == KUTTA_OK ? as_decimal(parser, parser->token) : NULL;
+        if (decimal && has_leading_zero(strchr(decimal, '.') + 1))
+            parser_refuse_decimal_comma(parser);
     } while (parser_accept(parser, TOKEN_COMMA));
     if (closing == TOKEN_CLOSE_INDEX && parser->token->kind == TOKEN_RANGE)
         parser_fail(parser, "a range cannot stand in square brackets\n"
                             "Repeat the statement instead, as in for i in 1 .. N: coord q[i]");
     parser_expect(parser, closing, closing == TOKEN_CLOSE ? ", or )" : ", or ]");
+    return first;
+}
+
+/* [1,5, 2,5] is refused, for its commas are of two kinds; [1,5] and [1,0,0, 0,1,0] are not. */
+struct syntax *parse_items(struct parser *parser, enum token_kind closing)
+{
+    const struct token *token = parser->token, *suspect = NULL;
+    struct syntax *items = parse_list(parser, closing);
+    size_t tight = 0; /* commas with no space after them, since the last with one */
+    bool has_spaced = false, has_run = false;
+    for (int depth = 0; parser->status == KUTTA_OK && token < parser->token; token++) {
+        depth += (token->kind == TOKEN_OPEN || token->kind == TOKEN_OPEN_INDEX) -
+                 (token->kind == TOKEN_CLOSE || token->kind == TOKEN_CLOSE_INDEX);
+        if (depth || token->kind != TOKEN_COMMA)
+            continue;
+        tight = token[1].offset == token->offset + 1 ? tight + 1 : 0;
+        has_spaced |= !tight;
+        has_run |= tight > 1;
+        if (!suspect && as_decimal(parser, token))
+            suspect = token;
+    }
+    if (parser->status == KUTTA_OK && suspect && has_spaced && !has_run) {
+        parser->token = suspect;
+        parser_fail(parser,
+                    DECIMAL_COMMA ", or put a space after the comma if these are two items.",
+                    as_decimal(parser, suspect));
+    }
+    return items;
+}
+
+struct syntax *parse_indices(struct parser *parser)
+{
+    struct syntax *first = NULL;
+    for (struct syntax **link = &first; parser_accept(parser, TOKEN_OPEN_INDEX);) {
+        *link = parse_list(parser, TOKEN_CLOSE_INDEX);
+        while (*link && parser->status == KUTTA_OK)
+            link = &(*link)->next;
+    }
     return first;
 }
 
@@ -158,11 +232,7 @@ static struct syntax *parse_reference(struct parser *parser)
     struct syntax *node = parser_new(parser, SYNTAX_NAME);
     node->name = parser->token->text;
     parser_accept(parser, TOKEN_NAME);
-    for (struct syntax **link = &node->indices; parser_accept(parser, TOKEN_OPEN_INDEX);) {
-        *link = parse_list(parser, TOKEN_CLOSE_INDEX);
-        while (*link && parser->status == KUTTA_OK)
-            link = &(*link)->next;
-    }
+    node->indices = parse_indices(parser);
     node->primes = parse_primes(parser);
     node->is_call = parser_accept(parser, TOKEN_OPEN);
     if (node->is_call)
@@ -185,7 +255,7 @@ static struct syntax *parse_primary(struct parser *parser)
         parser_expect(parser, TOKEN_CLOSE, ")");
     } else if (parser_accept(parser, TOKEN_OPEN_INDEX)) {
         node->kind = SYNTAX_LIST;
-        node->operands = parse_list(parser, TOKEN_CLOSE_INDEX);
+        node->operands = parse_items(parser, TOKEN_CLOSE_INDEX);
     } else {
         parser_refuse(parser, "a number, a name or (");
     }
@@ -219,30 +289,34 @@ static enum level level_of(enum token_kind kind)
     }
 }
 
-static struct syntax *parse_from(struct parser *parser, enum level least);
+static struct syntax *parse_from(struct parser *parser, enum level least, bool binds_tightly);
 
-static struct syntax *parse_prefixed(struct parser *parser, enum level least)
+/* After / or ^, which bind tightly, dx/dt is not one operand: a/dx/dt divides twice. */
+static struct syntax *parse_prefixed(struct parser *parser, enum level least, bool binds_tightly)
 {
+    struct syntax *derivative = binds_tightly ? NULL : parse_leibniz(parser);
+    if (derivative)
+        return derivative;
     const enum token_kind kind = parser->token->kind;
     if (kind != TOKEN_MINUS && kind != TOKEN_PLUS && (kind != TOKEN_NOT || least > NOT))
         return parse_postfix(parser);
     struct syntax *node = parser_new(parser, SYNTAX_UNARY);
     node->prefix = kind;
     parser_accept(parser, kind);
-    node->operands = parse_from(parser, kind == TOKEN_NOT ? NOT : SIGN);
+    node->operands = parse_from(parser, kind == TOKEN_NOT ? NOT : SIGN, binds_tightly);
     return node;
 }
 
 /* Precedence climbing. The exponent is parsed as a signed factor, which makes ^ group rightwards.
  */
-static struct syntax *parse_from(struct parser *parser, enum level least)
+static struct syntax *parse_from(struct parser *parser, enum level least, bool binds_tightly)
 {
     if (parser->depth > 4 * NESTING_LIMIT)
         parser_fail(parser, "this expression is nested too deeply");
     if (parser->status != KUTTA_OK)
         return &parser->placeholder;
     parser->depth++;
-    struct syntax *left = parse_prefixed(parser, least);
+    struct syntax *left = parse_prefixed(parser, least, binds_tightly);
     for (enum level level; parser->status == KUTTA_OK &&
                            (level = level_of(parser->token->kind)) >= least && level != OPERAND;) {
         struct syntax *chain = parser_new(parser, SYNTAX_CHAIN), *last = left;
@@ -251,7 +325,8 @@ static struct syntax *parse_from(struct parser *parser, enum level least)
         for (enum token_kind kind;
              level_of(kind = parser->token->kind) == level && parser_accept(parser, kind);
              last = last->next) {
-            last->next = parse_from(parser, level == POWER ? SIGN : level + 1);
+            last->next = parse_from(parser, level == POWER ? SIGN : level + 1,
+                                    kind == TOKEN_DIVIDE || kind == TOKEN_POWER);
             last->next->joiner = kind;
         }
         left = chain;
@@ -262,7 +337,7 @@ static struct syntax *parse_from(struct parser *parser, enum level least)
 
 struct syntax *parse_expression(struct parser *parser)
 {
-    return parse_from(parser, OR);
+    return parse_from(parser, OR, false);
 }
 
 size_t syntax_count(const struct syntax *list)

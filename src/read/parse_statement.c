@@ -154,7 +154,7 @@ static const struct syntax *parse_points(struct parser *parser)
     for (bool more = true; more; link = &(*link)->next) {
         *link = parser_new(parser, SYNTAX_LIST);
         parser_expect(parser, TOKEN_OPEN, "a point such as (x, y)");
-        (*link)->operands = parse_list(parser, TOKEN_CLOSE);
+        (*link)->operands = parse_items(parser, TOKEN_CLOSE);
         more = parser_accept(parser, TOKEN_MINUS);
         if (more)
             parser_expect(parser, TOKEN_MINUS, "-- between points");
@@ -210,6 +210,7 @@ static void parse_action(struct parser *parser, struct event_syntax *event)
     }
     parser_accept(parser, TOKEN_ASSIGN);
     assignment.right = parse_expression(parser);
+    parser_refuse_decimal_comma(parser);
     append(parser, &event->assignments, assignment);
 }
 
@@ -264,19 +265,6 @@ static void parse_item(struct parser *parser, const struct word *word, struct st
         item->right = parse_expression(parser);
 }
 
-/* "9,81" would otherwise end as a complaint about 81. */
-static void refuse_decimal_comma(struct parser *parser)
-{
-    const struct token *comma = parser->token;
-    if (comma->kind != TOKEN_COMMA || comma[-1].kind != TOKEN_NUMBER ||
-        comma[1].kind != TOKEN_NUMBER || comma[-1].offset + comma[-1].length + 1 != comma[1].offset)
-        return;
-    const char *text = parser->source->text;
-    parser_fail(parser, "a comma separates items, and cannot stand in a number\nWrite %.*s.%.*s",
-                (int)comma[-1].length, text + comma[-1].offset, (int)comma[1].length,
-                text + comma[1].offset);
-}
-
 static void parse_line(struct parser *parser, struct statements *statements)
 {
     if (parser->token->kind >= TOKEN_PLUS && parser->token->kind <= TOKEN_POWER &&
@@ -298,8 +286,7 @@ static void parse_line(struct parser *parser, struct statements *statements)
         struct statement item = {.kind = word->kind, .place = parser_place(parser), .loops = loops};
         parse_item(parser, word, &item);
         append(parser, statements, item);
-        if (parser->status == KUTTA_OK)
-            refuse_decimal_comma(parser);
+        parser_refuse_decimal_comma(parser);
     } while (parser_accept(parser, TOKEN_COMMA));
     parser_expect(parser, TOKEN_NEWLINE, "a comma or the end of the line");
 }

@@ -30,6 +30,18 @@ struct syntax *parse_expression(struct parser *parser);
 /* Expressions separated by commas, up to and including the closing bracket. */
 struct syntax *parse_list(struct parser *parser, enum token_kind closing);
 
+/* Those of a name, as one list; NULL if there are none. */
+struct syntax *parse_indices(struct parser *parser);
+
+/* A derivative such as dx/dt; NULL, with nothing read, if none starts here. */
+struct syntax *parse_leibniz(struct parser *parser);
+
+/* Fails if the current token is the comma of 9,81. */
+void parser_refuse_decimal_comma(struct parser *parser);
+
+/* The items of [a, b] or of a point. They may be any number, so a decimal comma would add one. */
+struct syntax *parse_items(struct parser *parser, enum token_kind closing);
+
 /* A name that is not reserved. */
 const char *parse_name(struct parser *parser, const char *what);
 

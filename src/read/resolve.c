@@ -1,6 +1,7 @@
 /* What a model's names mean in an expression. */
 #include "read/reader.h"
 
+#include "base/spelling.h"
 #include "base/symbol.h"
 #include "expr/derive.h"
 #include "model/constraint.h"
@@ -81,7 +82,7 @@ static expr settled_parameter(struct graph *graph, expr e, void *context)
 
     const char *column = entry_for(reader, name).quantity.name;
     for (size_t i = 0; i < reader->options->setting_count; i++)
-        if (strcmp(reader->options->settings[i].name, column) == 0)
+        if (names_equal(reader->options->settings[i].name, column))
             name->value = expr_number(graph, reader->options->settings[i].value);
     const expr formula = translate_formula_of(reader, name);
     if (enter(reader, name)) {
@@ -127,7 +128,7 @@ bool is_at_time(const struct reader *reader, const struct syntax *call)
     const struct syntax *argument = call->operands;
     return call->is_call && !argument->next && argument->kind == SYNTAX_NAME &&
            !argument->is_call && !argument->primes && !argument->indices &&
-           strcmp(argument->name, reader->draft.model->time.name) == 0;
+           names_equal(argument->name, reader->draft.model->time.name);
 }
 
 static expr initial_value(struct reader *reader, const struct name *unknown,
@@ -135,6 +136,7 @@ static expr initial_value(struct reader *reader, const struct name *unknown,
 {
     struct graph *graph = reader->translator.graph;
     const expr point = translate(&reader->translator, call->operands, bindings);
+    refuse_decimal_comma(&reader->translator, call);
     if (call->operands->next || expr_uses(graph, point, ~MODEL_CONSTANT_GROUPS))
         reader_fail(reader, call->place,
                     "%s(...) can only be the value of %s at a fixed point\n"
@@ -206,6 +208,8 @@ static expr call_function(struct reader *reader, struct name *function, const st
 {
     const size_t count = syntax_count(call->operands),
                  wanted = syntax_count(function->head->operands);
+    if (count > wanted)
+        refuse_decimal_comma(&reader->translator, call);
     if (count != wanted)
         reader_fail(reader, call->place, "the function %s takes %zu argument%s, not %zu",
                     function->key, wanted, wanted == 1 ? "" : "s", count);
@@ -351,6 +355,16 @@ static bool has_equation(const struct reader *reader, const char *key)
     return false;
 }
 
+/* x(0,5) = 1 is no condition, which leaves x undefined. */
+static void explain_decimal_point(struct reader *reader, const char *key)
+{
+    for (size_t i = 0; i < reader->line_count; i++) {
+        const struct syntax *left = reader->lines[i].statement.left;
+        if (left && left->kind == SYNTAX_NAME && names_equal(left->name, key))
+            refuse_decimal_comma(&reader->translator, left);
+    }
+}
+
 static void explain_unknown(struct translator *t, const struct syntax *use,
                             const struct binding *bindings, struct suggestion *near)
 {
@@ -358,6 +372,7 @@ static void explain_unknown(struct translator *t, const struct syntax *use,
     look_up(reader, use, bindings);
     const char *key = arena_copy(t->arena, text_string(&reader->key));
     const struct name *array = scope_find(&reader->scope, arena_printf(t->arena, "%s[", use->name));
+    explain_decimal_point(reader, use->name);
     if (array)
         explain_element(reader, use, key, array);
     if (use->indices && scope_find(&reader->scope, use->name))

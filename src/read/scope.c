@@ -1,15 +1,17 @@
 #include "read/scope.h"
 
+#include "base/spelling.h"
+
 #include <string.h>
 
 static struct name **find_bucket(const struct scope *scope, const char *key)
 {
     uint64_t hash = UINT64_C(0xCBF29CE484222325); /* FNV-1a */
-    for (const char *c = key; *c; c++)
-        hash = (hash ^ (unsigned char)*c) * UINT64_C(0x100000001B3);
+    for (const char *c = key; *c;)
+        hash = (hash ^ next_folded(&c)) * UINT64_C(0x100000001B3);
     const size_t mask = scope->bucket_count - 1;
     size_t at = (hash ^ hash >> 32) & mask;
-    while (scope->buckets[at] && strcmp(scope->buckets[at]->key, key) != 0)
+    while (scope->buckets[at] && !names_equal(scope->buckets[at]->key, key))
         at = (at + 1) & mask;
     return &scope->buckets[at];
 }

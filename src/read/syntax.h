@@ -23,6 +23,8 @@ struct syntax {
     double number;
     const char *name;
     struct syntax *indices, *operands, *next;
+    const struct syntax *variable, *quotient; /* of dx/dt: the t, and any reading as a division */
+    const char *as_decimal; /* "9.81" if this starts with the 81 of 9,81 in a list */
 };
 
 /* for name in from .. to: */

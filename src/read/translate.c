@@ -1,6 +1,8 @@
 #include "read/translate.h"
 
+#include "base/spelling.h"
 #include "base/symbol.h"
+#include "model/model.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -113,25 +115,73 @@ expr translate_primes(struct translator *t, expr e, int primes, struct place pla
     return e;
 }
 
+void refuse_decimal_comma(struct translator *t, const struct syntax *call)
+{
+    for (const struct syntax *whole = call->operands; whole && whole->next; whole = whole->next) {
+        const struct syntax *fraction = whole->next;
+        const bool is_in_run = whole->as_decimal || (fraction->next && fraction->next->as_decimal);
+        if (fraction->as_decimal && !is_in_run)
+            translator_fail(t, fraction->place, DECIMAL_COMMA, fraction->as_decimal);
+    }
+}
+
+/* What to type for a function as other languages and programs name it, or NULL. */
+static const char *function_meant(const char *name)
+{
+    static const char *const other_names[][2] = {
+        {"sen", "sin(x)"},          {"seno", "sin(x)"},    {"coseno", "cos(x)"},
+        {"tg", "tan(x)"},           {"senh", "sinh(x)"},   {"tgh", "tanh(x)"},
+        {"arcsin", "asin(x)"},      {"arcsen", "asin(x)"}, {"asen", "asin(x)"},
+        {"arccos", "acos(x)"},      {"arctan", "atan(x)"}, {"arctg", "atan(x)"},
+        {"arctan2", "atan2(y, x)"}, {"cot", "1/tan(x)"},   {"cotg", "1/tan(x)"},
+        {"ctg", "1/tan(x)"},        {"sec", "1/cos(x)"},   {"csc", "1/sin(x)"},
+        {"cosec", "1/sin(x)"},      {"sech", "1/cosh(x)"}, {"raiz", "sqrt(x)"},
+        {"raíz", "sqrt(x)"},        {"fabs", "abs(x)"},    {"sgn", "sign(x)"},
+        {"signo", "sign(x)"},       {"ln", "ln(x)"},       {"lg", "log10(x)"},
+        {"log2", "log(x)/log(2)"},  {"pow", "a^b"},        {"power", "a^b"},
+        {"heaviside", "(x > 0)"},   {"si", "if(c, a, b)"},
+    };
+    for (size_t i = 0; i < COUNT_OF(other_names); i++)
+        if (string_equal_caseless(name, other_names[i][0]))
+            return other_names[i][1];
+    return NULL;
+}
+
+static void refuse_foreign_function(struct translator *t, const struct syntax *name)
+{
+    static const char *const arguments[] = {"", "(x)", "(a, b)", "(c, a, b)"};
+    const char *meant = function_meant(name->name);
+    for (enum expr_op op = OP_IF; !meant && op < OP_COUNT; op++)
+        if (string_equal_caseless(name->name, expr_ops[op].name))
+            meant =
+                arena_printf(t->arena, "%s%s", expr_ops[op].name, arguments[expr_ops[op].arity]);
+    if (meant && name->indices)
+        translator_fail(t, name->place,
+                        "%s[...] is not a call: a function takes round brackets\nWrite %s.",
+                        name->name, meant);
+    else if (meant)
+        translator_fail(t, name->place, "undefined function %s\nWrite %s.", name->name, meant);
+}
+
 void refuse_unknown_name(struct translator *t, const struct syntax *name,
                          const struct binding *bindings)
 {
-    static const char *const other_names[][2] = {
-        {"sen", "sin"},     {"tg", "tan"},   {"arcsin", "asin"}, {"arccos", "acos"},
-        {"arctan", "atan"}, {"fabs", "abs"}, {"sgn", "sign"},    {"e", "exp(1)"},
-        {"π", "pi"},        {"pow", "a^b"},
-    };
+    if (strcmp(name->name, "d") == 0 &&
+        (name->is_call || prefix_length(name->place.source->text + name->place.offset, "d/d")))
+        translator_fail(t, name->place,
+                        "undefined name d\nWrite the derivative of a formula as (m*v)'.");
     struct suggestion near = {.typed = name->name};
     t->dialect->explain_unknown(t, name, bindings, &near);
+    if (name->is_call || name->indices)
+        refuse_foreign_function(t, name);
     for (; bindings; bindings = bindings->outer)
         suggestion_offer(&near, bindings->name);
     for (enum expr_op op = OP_IF; (name->is_call || name->indices) && op < OP_COUNT; op++)
         suggestion_offer(&near, expr_ops[op].name);
     if (near.best || strlen(name->name) == 2)
         suggestion_offer(&near, "pi");
-    for (size_t i = 0; i < COUNT_OF(other_names); i++)
-        if (strcmp(name->name, other_names[i][0]) == 0)
-            near.best = other_names[i][1];
+    if (strcmp(name->name, "e") == 0)
+        near.best = "exp(1)";
     if (!near.best && !name->is_call && t->dialect->how_to_define)
         translator_fail(t, name->place, "undefined name %s\n%s", name->name,
                         t->dialect->how_to_define);
@@ -157,6 +207,8 @@ static expr translate_built_in(struct translator *t, enum expr_op op, const stru
 {
     const size_t count = syntax_count(call->operands), arity = (size_t)expr_ops[op].arity;
     const bool takes_more = op == OP_MIN || op == OP_MAX;
+    if (count > arity)
+        refuse_decimal_comma(t, call);
     if (!call->is_call || call->primes || call->indices)
         translator_fail(t, call->place,
                         "%s is a function\nWrite %s(x), and its derivative as %s(x)'.", call->name,
@@ -178,13 +230,67 @@ static expr translate_built_in(struct translator *t, enum expr_op op, const stru
     return args[0];
 }
 
+static expr bound_value(const struct syntax *name, const struct binding *bindings)
+{
+    for (; bindings && !name->indices; bindings = bindings->outer)
+        if (names_equal(bindings->name, name->name))
+            return bindings->value;
+    return EXPR_NONE;
+}
+
+static bool is_defined(struct translator *t, const struct syntax *name,
+                       const struct binding *bindings)
+{
+    expr value;
+    return bound_value(name, bindings) != EXPR_NONE ||
+           t->dialect->resolve(t, name, bindings, &value);
+}
+
+/* dx/dt divides if dx is defined, unless dt is not and x is. */
+static bool is_quotient(struct translator *t, const struct syntax *name,
+                        const struct binding *bindings)
+{
+    const struct syntax *above = name->quotient->operands, *below = above->next;
+    const struct syntax stem = {
+        .kind = SYNTAX_NAME, .name = name->name, .indices = name->indices, .place = name->place};
+    return (is_defined(t, below->kind == SYNTAX_NAME ? below : below->operands, bindings) ||
+            !is_defined(t, &stem, bindings)) &&
+           is_defined(t, above, bindings);
+}
+
+static void check_variable(struct translator *t, const struct syntax *variable,
+                           const struct binding *bindings)
+{
+    expr value = EXPR_NONE;
+    if (bound_value(variable, bindings) != EXPR_NONE ||
+        !t->dialect->resolve(t, variable, bindings, &value) ||
+        value != expr_symbol(t->graph, GROUP_TIME, 0))
+        translator_fail(t, variable->place,
+                        "%s is not the independent variable\nFor a derivative by it, write span %s "
+                        "= 0 .. 1. For a quotient, define both names.",
+                        variable->name, variable->name);
+}
+
+/* Sin[x] is told from an element of an array by an index that varies. */
+static bool has_varying_index(struct translator *t, const struct syntax *name,
+                              const struct binding *bindings)
+{
+    return name->indices && name->name[1] && name->indices->kind != SYNTAX_NUMBER && !bindings &&
+           !expr_is_number(t->graph, settle(t, translate(t, name->indices, bindings), true), NULL);
+}
+
 static expr translate_name(struct translator *t, const struct syntax *name,
                            const struct binding *bindings)
 {
-    expr value = strcmp(name->name, "pi") == 0 ? EXPR_PI : EXPR_NONE;
-    for (const struct binding *b = bindings; b && value == EXPR_NONE; b = b->outer)
-        if (!name->indices && strcmp(b->name, name->name) == 0)
-            value = b->value;
+    if (name->quotient && is_quotient(t, name, bindings))
+        return translate(t, name->quotient, bindings);
+    if (name->variable)
+        check_variable(t, name->variable, bindings);
+    if (has_varying_index(t, name, bindings))
+        refuse_foreign_function(t, name);
+    const bool is_pi = strcmp(name->name, "pi") == 0 ||
+                       (strcmp(name->name, "π") == 0 && !is_defined(t, name, bindings));
+    expr value = is_pi ? EXPR_PI : bound_value(name, bindings);
     if (value != EXPR_NONE) {
         if (name->is_call || name->indices)
             translator_fail(t, name->place,

@@ -56,6 +56,9 @@ long translate_integer(struct translator *translator, const struct syntax *synta
 
 expr translate_primes(struct translator *translator, expr e, int primes, struct place place);
 
+/* For a call with too many arguments: fails if a decimal comma may be why. */
+void refuse_decimal_comma(struct translator *translator, const struct syntax *call);
+
 /* Fails with "undefined name", and the nearest one that is known. */
 void refuse_unknown_name(struct translator *translator, const struct syntax *name,
                          const struct binding *bindings);
