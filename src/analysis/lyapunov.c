@@ -22,7 +22,8 @@ enum {
 
 /* In operations. A chaotic exponent is refined to `wanted_precision` only within the smaller. */
 static const double whole_budget = 3e10, refining_budget = 6e9, wanted_precision = 0.004;
-static const double escape_factor = 1e60; /* far enough short of overflow */
+static const double confirming_gain = 100; /* in e-folds */
+static const double escape_factor = 1e60;  /* far enough short of overflow */
 
 struct search {
     struct arena arena;
@@ -231,9 +232,9 @@ static kutta_status open_run(struct search *search, const struct module *module,
     return status;
 }
 
-kutta_status lyapunov_measure(const struct module *module, const struct values *values,
-                              const struct solve_options *options, double after,
-                              struct lyapunov *out, kutta_error *err)
+static kutta_status measure_once(const struct module *module, const struct values *values,
+                                 const struct solve_options *options, double after,
+                                 struct lyapunov *out, kutta_error *err)
 {
     const size_t n = module->state_count, count = n <= LYAPUNOV_MOST_EXPONENTS ? n : 1;
     *out = (struct lyapunov){.count = count, .from = after};
@@ -247,6 +248,7 @@ kutta_status lyapunov_measure(const struct module *module, const struct values *
                    .state_count = n,
                    .rtol = isnan(options->rtol) ? SOLVE_DEFAULT_RTOL : options->rtol,
                    .atol = isnan(options->atol) ? SOLVE_DEFAULT_ATOL : options->atol,
+                   .vector_tolerance = tangent_tolerance(options),
                    .lacks_room = lacks_room(module)},
     };
     search.record.samples = ARENA_NEW(&search.arena, double, (MOST_SAMPLES + 1) * (count + n));
@@ -257,7 +259,62 @@ kutta_status lyapunov_measure(const struct module *module, const struct values *
         search.arena.failed ? fail_memory(err) : open_run(&search, module, values, *options, err);
     if (status == KUTTA_OK)
         status = follow(&search, err);
+    if (out->finding == FINDING_NONE && search.record.lacks_room)
+        out->finding = FINDING_NO_ROOM;
     tangent_close(&search.tangent);
     arena_free(&search.arena);
     return status == KUTTA_OK && out->history.arena.failed ? fail_memory(err) : status;
+}
+
+static struct solve_options tightened(struct solve_options options)
+{
+    if (!isnan(options.step)) {
+        options.step /= 4;
+    } else {
+        const double rtol = isnan(options.rtol) ? SOLVE_DEFAULT_RTOL : options.rtol;
+        options.rtol = fmax(fmin(rtol / 100, SOLVE_DEFAULT_RTOL), 1e-14);
+        options.atol = (isnan(options.atol) ? SOLVE_DEFAULT_ATOL : options.atol) / 100;
+    }
+    options.max_steps = BUDGET_DEFAULT_STEPS;
+    return options;
+}
+
+/* The solver's error can pass for an exponent, so chaos must outlast a more accurate run. A short
+ * one usually shows that it does; otherwise the whole is repeated, and takes the result's place. */
+static kutta_status confirm_chaos(const struct module *module, const struct values *given,
+                                  struct solve_options tight, struct lyapunov *result,
+                                  kutta_error *err)
+{
+    const double rate = result->exponents[0].value, length = result->to - result->from;
+    struct values values = {0};
+    struct lyapunov again = {0};
+    kutta_status status = values_clone(&values, given, err);
+    bool is_confirmed = false;
+    const double spans[] = {fmin(confirming_gain / rate, length), length};
+    for (size_t i = spans[0] == length; status == KUTTA_OK && !is_confirmed && i < 2; i++) {
+        table_free(&again.history);
+        values_set(&values, values_to_slot(&values), result->from + spans[i]);
+        status = measure_once(module, &values, &tight, result->from, &again, err);
+        is_confirmed = again.exponents[0].value > rate / 3;
+    }
+    values_free(&values);
+    if (status != KUTTA_OK || is_confirmed) {
+        table_free(&again.history);
+        return status;
+    }
+    table_free(&result->history);
+    *result = again;
+    if (again.finding == FINDING_CHAOS || again.finding == FINDING_NONE)
+        result->finding = FINDING_UNCONFIRMED;
+    return KUTTA_OK;
+}
+
+kutta_status lyapunov_measure(const struct module *module, const struct values *values,
+                              const struct solve_options *options, double after,
+                              struct lyapunov *out, kutta_error *err)
+{
+    const kutta_status status = measure_once(module, values, options, after, out, err);
+    return status == KUTTA_OK && out->finding == FINDING_CHAOS
+               ? confirm_chaos(module, values, tightened(*options), out, err)
+               : status;
 }

@@ -15,6 +15,13 @@ static double gain(const struct stretching *record, size_t vector, size_t from, 
            stretching_sample(record, from * block)[vector];
 }
 
+/* Where neighbours only shear apart, as on a Kepler orbit, an error e in the vectors makes them
+ * grow by some sqrt(e) in each oscillation. This is that gain over the whole run. */
+static double spurious_gain(const struct stretching *record)
+{
+    return 10 * sqrt(record->vector_tolerance) * record->oscillations;
+}
+
 /* The error is twice the standard error of the blocks, plus what growth in proportion to the time
  * would pass for, plus the solver's share. */
 struct exponent stretching_exponent(const struct stretching *record, size_t vector)
@@ -26,7 +33,8 @@ struct exponent stretching_exponent(const struct stretching *record, size_t vect
     for (size_t i = SETTLING_BLOCKS; i < STRETCHING_BLOCKS; i++)
         squares += pow(gain(record, vector, i, i + 1) - total / count, 2);
     const double scatter = sqrt(squares * count / (count - 1));
-    const double solver = fmin(1e4 * record->rtol, 1e-3) * fabs(total);
+    const double solver =
+        fabs(total) * (fabs(total) < spurious_gain(record) ? 1 : fmin(1e4 * record->rtol, 1e-3));
     return (struct exponent){total / duration, (2 * scatter + log(8) + solver) / duration};
 }
 
@@ -101,16 +109,20 @@ static enum finding explain_growth(const struct stretching *record)
 
 enum finding stretching_judge(const struct stretching *record, double least_oscillations)
 {
-    if (is_sustained(record, 0, 1))
+    const double late_gain = gain(record, 0, STRETCHING_BLOCKS / 2, STRETCHING_BLOCKS);
+    const bool is_faint = late_gain < polynomial_gain + spurious_gain(record) / 2;
+    if (is_sustained(record, 0, 1) && !is_faint)
         return explain_growth(record);
     if (is_sustained(record, 0, -1))
         return FINDING_CONTRACTION;
     const size_t last = record->last;
     const double trend =
         mean_growth(record, last / 2, last) - mean_growth(record, last / 4, last / 2);
-    const bool is_flat = trend < polynomial_gain && gain(record, 0, STRETCHING_BLOCKS / 2,
-                                                         STRETCHING_BLOCKS) < exponential_gain;
-    if (is_flat && record->oscillations >= least_oscillations)
+    if (record->oscillations < least_oscillations)
+        return FINDING_NONE;
+    if (trend < polynomial_gain && late_gain < exponential_gain)
         return FINDING_NO_GROWTH;
-    return FINDING_NONE;
+    return is_faint && trend < polynomial_gain + spurious_gain(record) * 3 / 8
+               ? FINDING_FAINT_GROWTH
+               : FINDING_NONE;
 }

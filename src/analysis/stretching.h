@@ -16,7 +16,7 @@ struct stretching {
 
     double *direction;   /* of the first vector, at the end */
     double oscillations; /* of the state that made most */
-    double rtol, atol;
+    double rtol, atol, vector_tolerance;
     bool lacks_room; /* for chaos: the motion has only one or two dimensions, time included */
 };
 
@@ -34,10 +34,12 @@ struct exponent stretching_exponent(const struct stretching *record, size_t vect
 
 enum finding {
     FINDING_NONE,
+    FINDING_UNCONFIRMED, /* chaos that a more accurate run did not show */
     FINDING_CHAOS,
     FINDING_CONTRACTION,
-    FINDING_NO_GROWTH, /* beyond a power of the time */
-    FINDING_UNSTABLE,  /* the growth is away from a rest or a symmetric motion, and not along it */
+    FINDING_NO_GROWTH,    /* beyond a power of the time */
+    FINDING_FAINT_GROWTH, /* no more than the solver's error gives */
+    FINDING_UNSTABLE, /* the growth is away from a rest or a symmetric motion, and not along it */
     FINDING_RUNAWAY,
     FINDING_NO_ROOM,
 };

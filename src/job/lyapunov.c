@@ -12,16 +12,21 @@ static const struct {
 } findings[] = {
     [FINDING_NONE] = {"undecided", "The run is too short to tell lasting exponential growth from a "
                                    "transient. Give a later end with --to."},
+    [FINDING_UNCONFIRMED] = {"undecided",
+                             "Neighbours parted exponentially, but far more slowly at a "
+                             "tighter tolerance. Try a smaller --rtol."},
     [FINDING_CHAOS] = {"chaotic", "Neighbouring motions part exponentially throughout the run."},
     [FINDING_CONTRACTION] = {"regular", "Neighbouring motions close in on this one."},
     [FINDING_NO_GROWTH] = {"regular", "Neighbouring motions part no faster than a power of the "
                                       "time, so the largest exponent tends to zero."},
+    [FINDING_FAINT_GROWTH] = {"regular",
+                              "Neighbouring motions part no faster than the solver's error would "
+                              "make them. A smaller --rtol would show fainter chaos."},
     [FINDING_UNSTABLE] = {"regular", "The motion is unstable but not chaotic: neighbours leave it "
                                      "in states that it never moves. Try a start close by."},
     [FINDING_RUNAWAY] = {"regular", "The motion is unstable but not chaotic: it grows without "
                                     "bound."},
-    [FINDING_NO_ROOM] = {"regular",
-                         "The motion is unstable, but has too few dimensions for chaos."},
+    [FINDING_NO_ROOM] = {"regular", "The motion has too few dimensions for chaos."},
 };
 
 struct inquiry {
@@ -191,7 +196,7 @@ static kutta_status draw(struct inquiry *inquiry, const struct figure_request *r
                                               ? arena_printf(arena, SYMBOL("lambda%zu"), i + 1)
                                               : NULL};
     for (size_t i = 0; i < count; i++)
-        sizes[i] = fabs(series_at(all[0].y, i));
+        sizes[i] = fabs(table_number(history, first + i, FIRST_EXPONENT));
     const struct curve largest[] = {
         {.x = lengths, .y = {sizes}, .count = count, .legend = "|" SYMBOL("lambda1") "|"},
         {.x = lengths,

@@ -225,11 +225,16 @@ kutta_status tangent_check(const struct module *module, kutta_error *err)
     return variational_check(module->model, err);
 }
 
-double tangent_length(const struct solve_options *options)
+double tangent_tolerance(const struct solve_options *options)
 {
     const double rtol = isnan(options->rtol) ? SOLVE_DEFAULT_RTOL : options->rtol;
+    return fmin(fmax(1000 * rtol, 1e-11), 1e-5);
+}
+
+double tangent_length(const struct solve_options *options)
+{
     const double atol = isnan(options->atol) ? SOLVE_DEFAULT_ATOL : options->atol;
-    return fmax(atol, 1e-100) / fmin(fmax(1000 * rtol, 1e-11), 1e-5);
+    return fmax(atol, 1e-100) / tangent_tolerance(options);
 }
 
 static kutta_status check_method(const struct method *method, kutta_error *err)

@@ -24,8 +24,11 @@ kutta_status tangent_open(struct tangent *tangent, const struct module *module,
                           size_t count, kutta_error *err);
 void tangent_close(struct tangent *tangent);
 
-/* The vectors need three digits fewer than the motion. At this length the absolute tolerance rules
- * them, and asks just that of any method. Their growth is scaled by it too. */
+/* The vectors need three digits fewer than the motion. */
+double tangent_tolerance(const struct solve_options *options);
+
+/* At this length the absolute tolerance rules them, and asks just that of any method. Their growth
+ * is scaled by it too. */
 double tangent_length(const struct solve_options *options);
 
 /* The logarithm of a vector's growth from the start to a row. */
