@@ -143,6 +143,15 @@ static void a_value_at_an_end_may_stand_anywhere(void)
     check_cell(&exact, 0, "u", 1.5, 1e-15);
 }
 
+static void an_eigenvalue_is_not_drawn_beside_its_function(void)
+{
+    write_file("m.model", "unknown k = 9\nu'' = -k*u\nu(0) = 0, u(1) = 0, u'(0) = 1");
+    check_status(kutta("run m.model -o m.csv --plot mode.svg"), 0);
+    const char *points = file_text("mode.plot.csv");
+    check_contains(points, "\n1,1,");
+    check(!strstr(points, "\n1,2,"), "the figure has a second curve");
+}
+
 static void show_prints_the_conditions(void)
 {
     write_file("m.model", "param L = 2\nunknown k\nu'' = -k*u\nu(0) = 0, u'(L) = k, u'(0) = 1");
@@ -212,6 +221,7 @@ int main(void)
         TEST(only_a_true_exact_solution_is_shown),
         TEST(a_narrow_load_is_not_passed_over),
         TEST(a_value_at_an_end_may_stand_anywhere),
+        TEST(an_eigenvalue_is_not_drawn_beside_its_function),
         TEST(show_prints_the_conditions),
         TEST(a_coarse_mesh_casts_doubt_on_every_row),
         TEST(no_solution_is_told_from_many),

@@ -146,7 +146,10 @@ static void arrays_are_drawn_as_heat_maps(void)
 {
     check_status(kutta("run brusselator --set N=30 --to 1 -o b.csv --plot b.svg"), 0);
     check_contains(file_text("b.svg"), "<image");
+    check_contains(file_text("b.gp"), "set yrange [-0.5:"); /* or a second pass clips the image */
     check_status(kutta("run heat --set N=5 -o h.csv --plot h.svg --y u"), 0);
+    check_status(kutta("run heat --set N=30 --method backward-euler --step 0.02 --plot v.svg"), 0);
+    check_contains(file_text("v.svg"), "not trusted");
     check_refused(kutta("run heat --plot h.svg --y u --y u_3"), "u is an array");
 }
 

@@ -4,6 +4,7 @@
 #include "job/figures.h"
 #include "job/path.h"
 #include "job/run_trust.h"
+#include "model/boundary.h"
 
 #include <string.h>
 
@@ -25,11 +26,13 @@ static size_t rate_column(const struct curves *curves, size_t column)
     return has_rate ? first + module->rate_state[column - first] : TABLE_NO_COLUMN;
 }
 
-/* For each column, whether it is a state and no state's derivative. NULL when out of memory. */
+/* For each column, whether it is a state, but no state's derivative and no constant such as an
+ * eigenvalue. NULL when out of memory. */
 static const bool *find_unknowns(struct curves *curves)
 {
-    const size_t first = curves->columns.time + 1,
-                 end = first + curves->problem.module->state_count;
+    const struct module *module = curves->problem.module;
+    const size_t constants = module->boundary ? module->boundary->constant_count : 0;
+    const size_t first = curves->columns.time + 1, end = first + module->state_count - constants;
     bool *is_unknown = ARENA_NEW(&curves->problem.arena, bool, curves->columns.count);
     for (size_t i = first; is_unknown && i < end; i++)
         is_unknown[i] = true;

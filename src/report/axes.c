@@ -110,7 +110,7 @@ static void draw_side(const struct pen *pen, const struct panel_layout *panel, s
 }
 
 /* A heat map would hide a shade behind it. */
-#define VEIL_FILL "fc rgb '#ededed' fs transparent solid 0.65 noborder"
+#define VEIL_FILL "fc rgb '#ededed' fs transparent solid 0.65 border " AXIS_LINE
 
 static void draw_shade(const struct pen *pen, const struct panel_layout *panel)
 {
