@@ -141,6 +141,7 @@ MODELS = \
 	$(srcdir)/models/pendulum.model \
 	$(srcdir)/models/pleiades.model \
 	$(srcdir)/models/robertson.model \
+	$(srcdir)/models/sir.model \
 	$(srcdir)/models/thermostat.model \
 	$(srcdir)/models/van_der_pol.model
 if HAVE_EXPAT
@@ -306,6 +307,8 @@ libcore_la_SOURCES += \
 	src/analysis/ensemble.c src/analysis/ensemble.h \
 	src/analysis/equilibrium.c src/analysis/equilibrium.h \
 	src/analysis/exponential.c src/analysis/exponential.h \
+	src/analysis/descent.c src/analysis/descent.h \
+	src/analysis/fit.c src/analysis/fit.h src/analysis/fit_verdict.c \
 	src/analysis/forcing.c src/analysis/forcing.h \
 	src/analysis/formula.c src/analysis/formula.h \
 	src/analysis/gauge.c src/analysis/gauge.h \
@@ -320,6 +323,7 @@ libcore_la_SOURCES += \
 	src/analysis/lyapunov.c src/analysis/lyapunov.h \
 	src/analysis/measures.c src/analysis/measures.h \
 	src/analysis/stretching.c src/analysis/stretching.h \
+	src/analysis/misfit.c src/analysis/misfit.h \
 	src/analysis/modes.c src/analysis/modes.h \
 	src/analysis/numeral.c src/analysis/numeral.h \
 	src/analysis/order.c src/analysis/order.h \
@@ -333,6 +337,7 @@ libcore_la_SOURCES += \
 	src/analysis/parting.c src/analysis/parting.h \
 	src/analysis/reference.c src/analysis/reference.h \
 	src/analysis/reversal.c src/analysis/reversal.h \
+	src/analysis/sensitivity.c src/analysis/sensitivity.h \
 	src/analysis/settle.c src/analysis/settle.h \
 	src/analysis/signal.c src/analysis/signal.h \
 	src/analysis/spectrum.c src/analysis/spectrum.h \
@@ -472,6 +477,7 @@ libcommands_la_SOURCES += \
 	src/job/sweep_plan.c \
 	src/job/sweep_tally.c
 libcommands_la_SOURCES += src/job/field.c src/job/field.h src/job/field_figure.c
+libcommands_la_SOURCES += src/job/fit.c src/job/fit.h src/job/fit_figure.c src/job/fit_table.c
 libcommands_la_SOURCES += src/job/forces.c src/job/path.c src/job/path.h
 libcommands_la_SOURCES += src/job/lyapunov.c
 libcommands_la_SOURCES += src/job/section.c src/job/section.h src/job/section_condition.c \
@@ -570,6 +576,7 @@ check_PROGRAMS += tests/study_test
 check_PROGRAMS += tests/measures_test
 check_PROGRAMS += tests/resume_test tests/sweep_test
 check_PROGRAMS += tests/field_test
+check_PROGRAMS += tests/fit_test
 check_PROGRAMS += tests/forces_test
 check_PROGRAMS += tests/lyapunov_test
 check_PROGRAMS += tests/section_test

@@ -48,6 +48,8 @@ const struct option options[] = {
              "repeat the option, or separate them by commas."},
     {"--data", "FILE", OPTION_TEXT, TAKES_DATA, MEMBER(data), .is_input = true,
      .help = "A table of measurements: the times, and columns named as the model's."},
+    {"--free", "A,B", OPTION_REPEATED, TAKES_FREE, MEMBER(free),
+     .help = "The parameters and initial values to fit."},
     {"--match", "NAME=COLUMN", OPTION_REPEATED, TAKES_DATA | TAKES_PATH, MEMBER(match),
      .help = "Pair a column of the model with one of the file whose name differs. Repeatable."},
 

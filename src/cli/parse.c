@@ -8,19 +8,6 @@
 #include <math.h>
 #include <string.h>
 
-/* Names that are reserved for later versions. */
-static const char *const planned_commands[] = {
-    "fit",
-    "field",
-};
-static const char *const planned_options[] = {
-    "--no-check",
-
-    "--data",
-    "--free",
-    "--match",
-};
-
 struct parser {
     struct arena *arena;
     const char *const *next, *const *end;
@@ -44,8 +31,6 @@ static kutta_status find_command(struct arena *arena, const char *name, const st
             return KUTTA_OK;
         words_add(arena, &known, commands[i]->name);
     }
-    if (is_among(name, planned_commands, COUNT_OF(planned_commands)))
-        return fail_input(err, "the command %s is not available in this version", name);
     if (*name == '-')
         return fail_input(err, "a command must come before %s\nFor example: kutta run pendulum",
                           name);
@@ -83,8 +68,6 @@ static kutta_status find_option(const struct parser *parser, const char *name,
         if (applies)
             suggestion_offer(&suggestion, option->name);
     }
-    if (is_among(name, planned_options, COUNT_OF(planned_options)))
-        return fail_input(err, "the option %s is not available in this version", name);
     if (suggestion.best)
         return fail_input(err, "there is no option %s\nDid you mean %s?", name, suggestion.best);
     return fail_input(err, "there is no option %s\n\"kutta %s --help\" lists the options.", name,

@@ -50,6 +50,7 @@ struct request {
 
     struct words set, vary, about, path; /* each is NAME=... */
     const char *data;
+    struct words free;  /* each is A,B */
     struct words match; /* each is NAME=COLUMN */
     const char *to, *after, *every, *at;
     const char *methods, *step, *rtol, *atol, *max_steps;
@@ -92,6 +93,7 @@ enum option_set {
     TAKES_SHAPE = 1 << 10,  /* --columns, --degrees, --wrap, --wide */
     TAKES_EVERY = 1 << 11,  /* --every */
     TAKES_DATA = 1 << 12,   /* --data, --match */
+    TAKES_FREE = 1 << 21,   /* --free */
     TAKES_EVENTS = 1 << 18, /* --events */
     TAKES_SWEEP = 1 << 14,  /* --measure, --samples, --seed, --resume, --after, --columns */
     TAKES_CHECK = 1 << 19,  /* --no-check */
@@ -162,6 +164,7 @@ extern const struct command sweep_command;
 extern const struct command lyapunov_command;
 extern const struct command section_command;
 extern const struct command forces_command;
+extern const struct command fit_command;
 extern const struct command animate_command;
 extern const struct command study_command;
 extern const struct command plot_command;

@@ -2,7 +2,7 @@
 
 #include "expr/derive.h"
 
-static bool is_jump(enum expr_op op)
+bool variational_is_jump(enum expr_op op)
 {
     return (op >= OP_LESS && op <= OP_OR) || op == OP_SIGN || op == OP_FLOOR || op == OP_CEIL ||
            op == OP_MOD;
@@ -16,7 +16,7 @@ static kutta_status check_switches(const struct model *model, kutta_error *err)
                               : fail_memory(err);
     for (size_t i = 0; status == KUTTA_OK && i < walk.count; i++) {
         const struct expr_node *node = &walk.nodes[i];
-        if (is_jump(node->op) && (node->uses & EXPR_GROUP_BIT(GROUP_STATE)))
+        if (variational_is_jump(node->op) && (node->uses & EXPR_GROUP_BIT(GROUP_STATE)))
             status = fail_input(err,
                                 "Lyapunov exponents need equations that do not jump with the "
                                 "state, and %s has a switch (%s)\n"

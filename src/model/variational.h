@@ -4,6 +4,9 @@
 
 #include "model/model.h"
 
+/* Whether the operation jumps, which its derivative in the graph does not show. */
+bool variational_is_jump(enum expr_op op);
+
 /* Refuses, by name, what the Jacobian does not describe: constraints, events that assign, and
  * switches at which the rates may jump as the state crosses. Accepts NULL. */
 kutta_status variational_check(const struct model *model, kutta_error *err);
