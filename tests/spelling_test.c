@@ -58,6 +58,10 @@ static void refusals_say_what_to_type(void)
         {"θ' = θ×2θ", ":1:9: error: an operator is missing"},
         {"x' = 2(x + 1)", "2*("},
         {"x' = Sin[x]", "Write sin(x)."},
+        {"function f(a) = Cos[a]\nx' = f(x)", "Write cos(x)."},
+        {"x' = sen x", "Write sin(x)."},
+        {"x' = 1.000,5", "1234.5"},
+        {"d²x/dt = 1", "Write d²x/dt²"},
         {"x' = SQRT(x)", "Write sqrt(x)."},
         {"x' = arcsen(x)", "Write asin(x)."},
         {"x' = sin²(x)", "Write sin(x)^2."},
@@ -74,6 +78,7 @@ static void refusals_say_what_to_type(void)
     check_refused(kutta("run pendulum --set g=9,81"), "Write 9.81");
     check_refused(kutta("run pendulum --method rk4 --step 0,01"), "Write 0.01");
     check_refused(kutta("sweep pendulum --vary g=9,05"), "Write 9.05");
+    check_refused(kutta("sweep pendulum --vary \"g=1,5, 2\""), "Write 1.5, 2");
     check_refused(kutta("run pendulum –to 1"), "Write --to");
     write_file("s.study", "a: run pendulum —set g=1\n");
     check_refused(kutta("study s.study"), "write --set");
@@ -106,6 +111,13 @@ static void encodings_agree(void)
             kutta_table("run m.model --to 1 --set \u03BC=−4 --columns an\u0303o");
         check_near(cell(&rows, -1, "año"), 32, 1e-9, "año");
     }
+}
+
+static void unmarked_utf16_may_start_in_greek(void)
+{
+    save("m.model", "\xB8\x03", 1, " = 2\nx' = 3\nx(0) = 0\n"); /* θ */
+    const struct table rows = kutta_table("run m.model --to 1 --set x=1");
+    check_near(cell(&rows, -1, "x"), 4, 1e-9, "x");
 }
 
 static void studies_take_curly_quotes(void)
@@ -177,8 +189,12 @@ static void the_locale_plays_no_part(void)
 int main(void)
 {
     const struct test tests[] = {
-        TEST(notations_have_their_values), TEST(refusals_say_what_to_type), TEST(encodings_agree),
-        TEST(studies_take_curly_quotes),   TEST(the_locale_plays_no_part),
+        TEST(notations_have_their_values),
+        TEST(refusals_say_what_to_type),
+        TEST(encodings_agree),
+        TEST(unmarked_utf16_may_start_in_greek),
+        TEST(studies_take_curly_quotes),
+        TEST(the_locale_plays_no_part),
     };
     return tap_run(tests, COUNT_OF(tests));
 }

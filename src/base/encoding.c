@@ -19,14 +19,25 @@ size_t utf8_length(const char *bytes)
     return length;
 }
 
+static bool is_mostly_zero(const char *bytes, size_t length, size_t first)
+{
+    size_t zeros = 0;
+    for (size_t i = first; i < length; i += 2)
+        zeros += !bytes[i];
+    return zeros > length / 4;
+}
+
 /* NULL if the bytes are to be left alone. Without a byte order mark, UTF-16 shows by the zero half
- * of its first character. */
+ * of its first character or, if that is Greek, of most others. */
 static const char *foreign_encoding(const char *bytes, size_t length)
 {
     if (length >= 2 && (memcmp(bytes, "\xFF\xFE", 2) == 0 || (bytes[0] && !bytes[1])))
         return "UTF-16LE";
     if (length >= 2 && (memcmp(bytes, "\xFE\xFF", 2) == 0 || (!bytes[0] && bytes[1])))
         return "UTF-16BE";
+    if (strlen(bytes) < length &&
+        is_mostly_zero(bytes, length, 0) != is_mostly_zero(bytes, length, 1))
+        return is_mostly_zero(bytes, length, 1) ? "UTF-16LE" : "UTF-16BE";
     if (strlen(bytes) < length || strncmp(bytes, "\xEF\xBB\xBF", 3) == 0)
         return NULL;
     while (utf8_length(bytes))

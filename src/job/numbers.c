@@ -158,14 +158,29 @@ bool list_is_logarithmic(struct list list)
     return list.range_count == 1 && list.ranges->is_log && list.ranges->from > 0;
 }
 
+/* 0,5 is a list of two, but not in 0,05 or beside a comma or semicolon that has a space after it.
+ */
+static const char *find_decimal_comma(const char *list)
+{
+    const bool has_spaced = (strstr(list, ", ") || strchr(list, ';')) && !strpbrk(list, "([");
+    for (const char *comma = strchr(list, ','); comma; comma = strchr(comma + 1, ',')) {
+        const char *whole = comma;
+        while (whole > list && strchr("0123456789.", whole[-1]))
+            whole--;
+        if (could_be_decimal(whole, (size_t)(comma - whole), comma + 1) &&
+            (has_spaced || has_leading_zero(comma + 1)))
+            return comma;
+    }
+    return NULL;
+}
+
 kutta_status scope_ranges(struct scope scope, const char *text, size_t limit, struct arena *arena,
                           struct list *out, kutta_error *err)
 {
-    for (const char *comma = strchr(text, ','); comma; comma = strchr(comma + 1, ','))
-        if (comma > text && could_be_decimal(comma - 1, 1, comma + 1) &&
-            has_leading_zero(comma + 1))
-            return fail_input(err, "%s: " DECIMAL_COMMA, scope.option,
-                              arena_printf(arena, "%.*s.%s", (int)(comma - text), text, comma + 1));
+    const char *comma = find_decimal_comma(text);
+    if (comma)
+        return fail_input(err, "%s: " DECIMAL_COMMA, scope.option,
+                          arena_printf(arena, "%.*s.%s", (int)(comma - text), text, comma + 1));
     const struct words items = words_split(arena, text, ',');
     struct range *ranges = ARENA_NEW(arena, struct range, items.count);
     if (!ranges)

@@ -30,14 +30,19 @@ bool parser_accept(struct parser *parser, enum token_kind kind)
     return matches;
 }
 
+static bool joins_numbers(const struct parser *parser, const struct token *comma)
+{
+    const char *text = parser->source->text + comma->offset;
+    return comma->offset && text[-1] >= '0' && text[-1] <= '9' && comma[-1].kind == TOKEN_NUMBER &&
+           comma[1].kind == TOKEN_NUMBER && comma[1].offset == comma->offset + 1;
+}
+
 /* "9.81" if the token is the comma of 9,81, else NULL. */
 static const char *as_decimal(const struct parser *parser, const struct token *comma)
 {
-    if (comma->kind != TOKEN_COMMA || !comma->offset || comma[1].kind != TOKEN_NUMBER)
+    if (comma->kind != TOKEN_COMMA || !joins_numbers(parser, comma))
         return NULL;
     const char *fraction = parser->source->text + comma->offset + 1;
-    if (fraction[-2] < '0' || fraction[-2] > '9' || comma[-1].kind != TOKEN_NUMBER)
-        return NULL;
     const char *whole = parser->source->text + comma[-1].offset;
     return could_be_decimal(whole, comma->offset - comma[-1].offset, fraction)
                ? arena_printf(parser->arena, "%.*s.%.*s", (int)comma[-1].length, whole,
@@ -50,6 +55,9 @@ void parser_refuse_decimal_comma(struct parser *parser)
     const char *number = parser->status == KUTTA_OK ? as_decimal(parser, parser->token) : NULL;
     if (number)
         parser_fail(parser, DECIMAL_COMMA, number);
+    const struct token *comma = parser->token;
+    if (parser->status == KUTTA_OK && comma->kind == TOKEN_COMMA && joins_numbers(parser, comma))
+        parser_fail(parser, DECIMAL_COMMA, "one point and no separator of thousands, as in 1234.5");
 }
 
 static const char *mend_for(const struct token *token, const char *text)
@@ -94,6 +102,13 @@ static void refuse_after_operand(struct parser *parser, const char *expected)
                           is_function(last - 2);
     if (starts_operand && is_function(last))
         parser_fail(parser, "a function's argument needs brackets\nWrite %s(x).", last->text);
+    else if (starts_operand && last->kind == TOKEN_NAME && function_meant(last->text))
+        parser_fail(parser, "undefined function %s\nWrite %s.", last->text,
+                    function_meant(last->text));
+    else if (starts_operand && last->kind == TOKEN_NUMBER && last->offset > 0 &&
+             (prefix_length(text + last->offset - 1, "d²") ||
+              prefix_length(text + last->offset - 1, "d³")))
+        parser_fail(parser, "this derivative is not understood\nWrite d²x/dt², or x''.");
     else if (starts_operand && is_power && last->number < 0)
         parser_fail(parser,
                     "a function's power follows its argument\nWrite 1/%s(x), or name the inverse, "

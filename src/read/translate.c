@@ -125,8 +125,7 @@ void refuse_decimal_comma(struct translator *t, const struct syntax *call)
     }
 }
 
-/* What to type for a function as other languages and programs name it, or NULL. */
-static const char *function_meant(const char *name)
+const char *function_meant(const char *name)
 {
     static const char *const other_names[][2] = {
         {"sen", "sin(x)"},          {"seno", "sin(x)"},    {"coseno", "cos(x)"},
@@ -275,7 +274,9 @@ static void check_variable(struct translator *t, const struct syntax *variable,
 static bool has_varying_index(struct translator *t, const struct syntax *name,
                               const struct binding *bindings)
 {
-    return name->indices && name->name[1] && name->indices->kind != SYNTAX_NUMBER && !bindings &&
+    const bool is_capitalized = *name->name >= 'A' && *name->name <= 'Z';
+    return name->indices && name->name[1] && name->indices->kind != SYNTAX_NUMBER &&
+           (is_capitalized || !bindings) &&
            !expr_is_number(t->graph, settle(t, translate(t, name->indices, bindings), true), NULL);
 }
 

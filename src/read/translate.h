@@ -56,6 +56,9 @@ long translate_integer(struct translator *translator, const struct syntax *synta
 
 expr translate_primes(struct translator *translator, expr e, int primes, struct place place);
 
+/* What to type for a function as other languages and programs name it, or NULL. */
+const char *function_meant(const char *name);
+
 /* For a call with too many arguments: fails if a decimal comma may be why. */
 void refuse_decimal_comma(struct translator *translator, const struct syntax *call);
 
