@@ -108,7 +108,7 @@ static void a_pendulums_intervals_cover_the_truth(void)
     trial_open(&trial, PENDULUM, (const char *[]){"L", "b", "theta", NULL});
     trial.columns[0] = 1;
     trial_measure(&trial, 1, 40, 6);
-    check_coverage(&trial, (double[]){0.03}, (double[]){0.65, 0.4, 0.8});
+    check_coverage(&trial, (double[]){0.03}, (double[4]){0.65, 0.4, 0.8});
 }
 
 static void an_epidemics_intervals_cover_the_truth_under_unequal_noise(void)
@@ -118,7 +118,7 @@ static void an_epidemics_intervals_cover_the_truth_under_unequal_noise(void)
     trial.columns[0] = 1;
     trial.columns[1] = 2;
     trial_measure(&trial, 2, 25, 100);
-    check_coverage(&trial, (double[]){40, 3}, (double[]){0.4, 0.15});
+    check_coverage(&trial, (double[]){40, 3}, (double[4]){0.4, 0.15});
 }
 
 static void an_oscillation_is_found_from_a_far_frequency(void)
@@ -129,7 +129,7 @@ static void an_oscillation_is_found_from_a_far_frequency(void)
         trial_open(&trial, PENDULUM, (const char *[]){"L", "b", NULL});
         trial.columns[0] = 1;
         trial_measure(&trial, 1, 120, 20);
-        count_covered(&trial, (double[]){0.03}, (double[]){lengths[i], 1}, 1, (int[2]){0});
+        count_covered(&trial, (double[]){0.03}, (double[4]){lengths[i], 1}, 1, (int[4]){0});
         trial_close(&trial);
     }
 }
@@ -142,7 +142,7 @@ static void stiff_rates_are_found_from_decades_away(void)
     trial.columns[1] = 2;
     trial_measure(&trial, 2, 20, 40);
     trial.plan.options.rtol = 1e-7;
-    count_covered(&trial, (double[]){1e-4, 1e-8}, (double[]){1, 1e6, 1e3}, 1, (int[3]){0});
+    count_covered(&trial, (double[]){1e-4, 1e-8}, (double[4]){1, 1e6, 1e3}, 1, (int[4]){0});
     trial_close(&trial);
 }
 
@@ -215,6 +215,15 @@ static void a_guess_whose_run_blows_up_is_mended(void)
     check_near(cell(&table, 0, "value"), 0.1, 1e-8, "k");
 }
 
+static void a_loose_tolerance_still_converges_on_exact_data(void)
+{
+    write_file("m.model", "param k = 0.05\nx' = k*x^2\nx(0) = 1\n");
+    write_curve(soaring);
+    const struct table table =
+        kutta_table("fit m.model --data d.csv --free k --rtol 1e-4 --format csv");
+    check_near(cell(&table, 0, "value"), 0.1, 1e-4, "k");
+}
+
 static void events_take_differences_and_say_so(void)
 {
     write_file("m.model", "param k = 1\nx' = -k*x\nx(0) = 1\nwhen t > 2.5: x = x + 1\n");
@@ -276,6 +285,7 @@ int main(void)
         TEST(derivatives_follow_dependent_values_exactly),
         TEST(a_line_has_the_errors_of_linear_regression),
         TEST(a_guess_whose_run_blows_up_is_mended),
+        TEST(a_loose_tolerance_still_converges_on_exact_data),
         TEST(events_take_differences_and_say_so),
         TEST(what_the_data_leave_open_is_named),
         TEST(a_fit_without_a_minimum_fails),

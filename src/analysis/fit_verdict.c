@@ -44,16 +44,23 @@ static void describe_series(const struct misfit *misfit, const double weighted[]
     }
 }
 
+/* The length of the residuals if each were its column's spread. */
+static double whole_spread(const struct misfit *misfit)
+{
+    double whole = 0;
+    for (size_t i = 0; i < misfit->plan->count; i++) {
+        const size_t c = misfit->plan->observations[i].series;
+        whole = hypot(whole, misfit->spreads[c] * misfit->weights[c]);
+    }
+    return whole;
+}
+
 static void factor(const struct misfit *misfit, const double point[], struct factors *f,
                    double work[])
 {
     const size_t p = f->s.vector.size;
     const double precision = misfit->obstacle ? 1e-5 : 1e-7;
-    double whole = 0; /* the length of a change of each observation by its column's spread */
-    for (size_t i = 0; i < misfit->plan->count; i++) {
-        const size_t c = misfit->plan->observations[i].series;
-        whole = hypot(whole, misfit->spreads[c] * misfit->weights[c]);
-    }
+    const double whole = whole_spread(misfit);
     for (size_t j = 0; j < p; j++) {
         gsl_vector_view column = gsl_matrix_column(&f->u.matrix, j);
         const double length = gsl_blas_dnrm2(&column.vector);
@@ -105,18 +112,15 @@ static void find_tangles(const struct factors *f, struct estimate estimates[])
 static bool is_minimum(const struct misfit *misfit, struct factors *f, const gsl_vector *residuals,
                        double noise)
 {
-    double offset = 0, resolved = 0;
+    double offset = 0;
     for (size_t k = 0; k < f->rank; k++) {
         const gsl_vector_view direction = gsl_matrix_column(&f->u.matrix, k);
         double part;
         gsl_blas_ddot(&direction.vector, residuals, &part);
         offset = hypot(offset, part);
     }
-    for (size_t i = 0; i < residuals->size; i++) {
-        const size_t c = misfit->plan->observations[i].series;
-        resolved = hypot(resolved, MISFIT_RESOLUTION * misfit->spreads[c] * misfit->weights[c]);
-    }
-    return offset <= fmax(settled_offset * noise, resolved);
+    const double resolution = fmax(MISFIT_RESOLUTION, 10 * misfit->options.rtol);
+    return offset <= fmax(settled_offset * noise, resolution * whole_spread(misfit));
 }
 
 static void give_errors(const struct factors *f, double noise, struct fit *fit)

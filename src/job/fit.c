@@ -247,8 +247,8 @@ static kutta_status solve_and_tell(struct fitting *fitting, kutta_error *err)
     kutta_status status =
         fit_solve(problem->module, &problem->values, &fitting->plan, &fitting->fit, err);
     if (status == KUTTA_FAILED)
-        return fail(err, "%s\nThe fit cannot begin from these guesses. Give others with --set.",
-                    err->message);
+        notes_add(fitting->context.notes,
+                  "the fit cannot begin from these guesses; give others with --set");
     if (status != KUTTA_OK)
         return status;
     fitting_warn(fitting);
