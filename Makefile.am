@@ -51,6 +51,7 @@ libcore_la_SOURCES += \
 	src/expr/poly.c src/expr/poly.h \
 	src/expr/print.c src/expr/print.h \
 	src/expr/regroup.c src/expr/regroup.h \
+	src/expr/sampled.c src/expr/sampled.h \
 	src/expr/tidy.c src/expr/tidy.h \
 	src/expr/walk.c src/expr/walk.h
 
@@ -96,6 +97,7 @@ libcore_la_SOURCES += \
 	src/read/butcher.c src/read/butcher.h \
 	src/read/boundary.c \
 	src/read/cells.c src/read/cells.h \
+	src/read/data.c \
 	src/read/declare.c \
 	src/read/describe.c \
 	src/read/ends.c \
@@ -408,6 +410,7 @@ libcommands_la_SOURCES += \
 	src/job/compare.c src/job/compare.h \
 	src/job/compare_errors.c \
 	src/job/compare_findings.c \
+	src/job/compare_measured.c src/job/compare_measured.h \
 	src/job/compare_motions.c \
 	src/job/compare_reversal.c \
 	src/job/compare_spectra.c src/job/compare_spectra.h \
@@ -429,13 +432,16 @@ libcommands_la_SOURCES += \
 	src/job/own_method.c src/job/own_method.h \
 	src/job/plot.c \
 	src/job/precision.c \
+	src/job/residuals.c src/job/residuals.h \
 	src/job/results.c src/job/results.h \
 	src/job/problem.c src/job/problem.h \
 	src/job/problem_grid.c src/job/problem_parts.h \
 	src/job/problem_settings.c \
 	src/job/problem_solver.c \
+	src/job/path_samples.c src/job/path_samples.h \
 	src/job/probe.c src/job/probe.h \
 	src/job/run.c \
+	src/job/run_data.c src/job/run_data.h \
 	src/job/run_figures.c src/job/run_figures.h \
 	src/job/run_poses.c \
 	src/job/run_traces.c \
@@ -531,6 +537,7 @@ check_PROGRAMS = tests/base_test
 check_PROGRAMS += tests/expr_test tests/language_test tests/mistakes_test
 check_PROGRAMS += tests/robot_test tests/urdf_test
 check_PROGRAMS += tests/spelling_test
+check_PROGRAMS += tests/data_test
 check_PROGRAMS += tests/table_file_test
 
 # tests of eval

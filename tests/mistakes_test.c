@@ -143,7 +143,7 @@ static void what_is_not_supported_is_refused_by_name(void)
 {
     static const struct mistake cases[] = {
         {"constraint (x^2 + y^2) = 1", "1:13", "undefined name x"},
-        {"data f = \"a.csv\", \"f\"", "1:1", "data tables"},
+        {"data f = \"a.csv\", \"f\"", "1:6", "there is no file"},
         {"guess u = x", "1:7", "boundary value"},
         {"unknown k = 1", "1:9", "boundary value"},
         {"u'' = u\nu(0) = 0, u(1) = 1, u(2) = 0", "2:23", "third point"},

@@ -45,7 +45,7 @@ const struct option options[] = {
      .help = "Linearize at this point. Repeatable."},
     {"--path", "NAME=EXPR", OPTION_REPEATED, TAKES_PATH, MEMBER(path),
      .help = "A coordinate as a formula in time and the parameters. Each coordinate needs one: "
-             "repeat the option, or separate them by commas."},
+             "repeat the option, or separate them by commas. Or a FILE of samples."},
     {"--data", "FILE", OPTION_TEXT, TAKES_DATA, MEMBER(data), .is_input = true,
      .help = "A table of measurements: the times, and columns named as the model's."},
     {"--free", "A,B", OPTION_REPEATED, TAKES_FREE, MEMBER(free),

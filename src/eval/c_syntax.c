@@ -15,6 +15,7 @@
     "return fabs(a) < 1 ? " function "(a, GSL_PREC_DOUBLE) : fabs(a) == 1 ? " at_one " : NAN;"
 
 const struct c_operation c_operations[OP_COUNT] = {
+    [OP_SAMPLED] = {.name = "table"},
     [OP_ADD] = {"+", .precedence = C_SUM},
     [OP_SUB] = {"-", .precedence = C_SUM},
     [OP_MUL] = {"*", .precedence = C_PRODUCT},

@@ -67,7 +67,10 @@ static void add_value(const struct emitter *emitter, const struct expr_node *ste
         text_printf(out, "f->apply(%d, ", step->op);
     for (int i = 0; i < (function ? arity : 3); i++) {
         text_add(out, i ? ", " : "");
-        add_operand(emitter, step->args[i]);
+        if (step->op == OP_SAMPLED && i == 0) /* an address in the code would defeat the cache */
+            text_printf(out, "r[%u]", step->args[0]);
+        else
+            add_operand(emitter, step->args[i]);
     }
     text_add(out, ")");
 }

@@ -3,6 +3,7 @@
 
 #include "base/quad.h"
 #include "expr/derive.h"
+#include "expr/sampled.h"
 
 #include <math.h>
 
@@ -144,12 +145,23 @@ static expr multiply(struct graph *g, expr a, expr b)
     return expr_mul(g, a, b);
 }
 
+/* A table that is not frozen keeps to the piece ahead. */
+static expr smooth_sampled(struct builder *builder, expr address, expr x, expr piece)
+{
+    struct graph *g = builder->graph;
+    const struct sampled *ruler = sampled_at_address(expr_node(g, address).value)->ruler;
+    if (ruler && expr_is_number(g, piece, NULL))
+        piece = floor_ahead(builder, expr_sampled(g, ruler, x));
+    return expr_make(g, OP_SAMPLED, address, x, piece);
+}
+
 static expr smooth_operation(struct builder *builder, enum expr_op op, expr a, expr b, expr c)
 {
     struct graph *g = builder->graph;
     if (is_steady(builder, a) && is_steady(builder, b) && is_steady(builder, c))
         return expr_make(g, op, a, b, c);
     switch (op) {
+    case OP_SAMPLED: return smooth_sampled(builder, a, b, c);
     case OP_MUL: return multiply(g, a, b);
     case OP_LESS:
     case OP_LESS_EQUAL:
@@ -250,6 +262,8 @@ static expr slope(struct builder *builder, expr e, int argument)
 {
     struct graph *g = builder->graph;
     const struct expr_node node = expr_node(g, e);
+    if (node.op == OP_SAMPLED)
+        return sampled_slope(g, e);
     if (node.op == OP_POW) /* b a^(b-1) would lead on to every lower power */
         return argument == 0 ? expr_mul(g, node.args[1], expr_div(g, e, node.args[0]))
                              : expr_mul(g, e, expr_call(g, OP_LOG, node.args[0]));

@@ -1,6 +1,8 @@
 /* What each operation is called, costs and computes. */
 #include "expr/expr.h"
 
+#include "expr/sampled.h"
+
 #include <gsl/gsl_errno.h>
 #include <gsl/gsl_sf_ellint.h>
 #include <gsl/gsl_sf_elljac.h>
@@ -29,6 +31,7 @@ const struct expr_op_info expr_ops[OP_COUNT] = {
     [OP_ELLIPK] = {"ellipk", 1, 200}, [OP_ELLIPE] = {"ellipe", 1, 400},
     [OP_SN] = {"sn", 2, 200},         [OP_CN] = {"cn", 2, 200},
     [OP_DN] = {"dn", 2, 200},         [OP_JACOBI_EPSILON] = {"jacobi_epsilon", 2, 1200},
+    [OP_SAMPLED] = {"table", 3, 10},
 };
 
 /* The domains are checked here, since GSL would call the host program's error handler. */
@@ -117,6 +120,7 @@ double expr_apply(enum expr_op op, double a, double b, double c)
     case OP_CN:
     case OP_DN: return jacobi(op, a, b);
     case OP_JACOBI_EPSILON: return jacobi_epsilon(a, b);
+    case OP_SAMPLED: return a > 0 ? sampled_value(sampled_at_address(a), b, c) : (double)NAN;
     case OP_NUMBER:
     case OP_SYMBOL:
     case OP_COUNT: break;

@@ -1,7 +1,9 @@
 #include "expr/print.h"
 
 #include "base/number.h"
+#include "base/symbol.h"
 #include "expr/graph.h"
+#include "expr/sampled.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -120,6 +122,17 @@ static void print_arguments(const struct printer *p, const struct expr_node *nod
     text_add(p->out, p->style->latex ? "\\right)" : ")");
 }
 
+static void print_sampled(const struct printer *p, const struct expr_node *node)
+{
+    const char *name = sampled_at_address(p->graph->nodes[node->args[0]].value)->name;
+    if (p->style->latex)
+        symbol_latex(p->out, name);
+    else
+        text_add(p->out, name);
+    print_between(p, p->style->latex ? "\\left(" : "(", node->args[1],
+                  p->style->latex ? "\\right)" : ")");
+}
+
 static void print_latex_function_name(const struct printer *p, enum expr_op op)
 {
     static const char *const special[OP_COUNT] = {
@@ -198,6 +211,8 @@ static void print_bare(const struct printer *p, const struct expr_node *node, en
     const struct expr_style *style = p->style;
     if (node->op == OP_NUMBER) {
         print_number(p, node->value);
+    } else if (node->op == OP_SAMPLED) {
+        print_sampled(p, node);
     } else if (node->op == OP_SYMBOL) {
         style->name(p->out, node->group, node->index, style->latex, style->context);
     } else if (style->latex && print_drawn(p, node)) {

@@ -2,6 +2,7 @@
 #include "job/compare.h"
 
 #include "job/account.h"
+#include "job/compare_measured.h"
 #include "job/compare_spectra.h"
 #include "solve/boundary.h"
 
@@ -60,6 +61,7 @@ static void add_closed_form(struct report *report, struct arena *arena,
 struct results {
     const struct comparison *comparison;
     struct spectra spectra;
+    struct measured_comparison against;
 };
 
 static void write_report(struct report *report, struct problem *problem,
@@ -72,6 +74,7 @@ static void write_report(struct report *report, struct problem *problem,
     add_closed_form(report, arena, comparison);
     compare_draw_motions(report, arena, comparison);
     compare_add_spectra(report, arena, comparison, &results->spectra);
+    compare_add_measured(report, arena, comparison, &results->against);
 
     report_heading(report, "The methods");
     for (size_t i = 0; i < account->remarks.count; i++)
@@ -92,19 +95,23 @@ static void write_report(struct report *report, struct problem *problem,
 }
 
 static kutta_status present(struct problem *problem, const struct comparison *comparison,
-                            struct notes *notes, kutta_error *err)
+                            const struct measured *measured, struct notes *notes, kutta_error *err)
 {
     struct arena *arena = &problem->arena;
     struct results results = {.comparison = comparison};
-    const kutta_status status = compare_find_spectra(arena, comparison, &results.spectra, err);
+    kutta_status status = compare_find_spectra(arena, comparison, &results.spectra, err);
     if (status != KUTTA_OK)
         return status;
     const char *frequency = compare_describe_spectra(arena, comparison, &results.spectra);
     struct account account = {.findings = compare_findings(arena, comparison, frequency),
                               .remarks = compare_yardsticks(arena, comparison),
                               .digits = TABLE_DIGITS};
-    if (arena->failed)
-        return fail_memory(err);
+    status = arena->failed ? fail_memory(err) : KUTTA_OK;
+    if (status == KUTTA_OK && measured->row_count)
+        status = compare_measured(problem, comparison, measured, &results.against,
+                                  &account.findings, notes, err);
+    if (status != KUTTA_OK)
+        return status;
     compare_summary(comparison, &account.summary);
     const char *subject =
         problem->module->boundary ? "Methods compared" : "Forms and methods compared";
@@ -117,6 +124,7 @@ static kutta_status run_compare(const struct request *request, struct notes *not
     struct problem problem = {0};
     struct compare_options options;
     struct comparison comparison = {0};
+    struct measured measured = {0};
     kutta_status status = account_check(request, err);
     if (status == KUTTA_OK)
         status = problem_load(&problem, request, notes, err);
@@ -124,10 +132,12 @@ static kutta_status run_compare(const struct request *request, struct notes *not
         status = problem_check_solvable(&problem, err);
     if (status == KUTTA_OK)
         status = read_options(&problem, &options, notes, err);
+    if (status == KUTTA_OK && request->data)
+        status = measured_read(&problem, "--data", request->data, &measured, notes, err);
     if (status == KUTTA_OK)
         status = compare(problem.module, &problem.values, &options, notes, &comparison, err);
     if (status == KUTTA_OK)
-        status = present(&problem, &comparison, notes, err);
+        status = present(&problem, &comparison, &measured, notes, err);
     comparison_free(&comparison);
     problem_free(&problem);
     return status;
@@ -147,7 +157,8 @@ const struct command compare_command = {
                  {"pendulum --set theta=0.1", "A small swing, which the linearization follows."},
                  {"kepler --methods rk4,rkf45 --step 0.01", "Two methods at one step."},
                  {"robertson", "Why stiff methods exist."}},
-    .options = TAKES_MODEL | TAKES_END | TAKES_ABOUT | TAKES_SOLVER | TAKES_EVERY | TAKES_OUTPUT,
+    .options = TAKES_MODEL | TAKES_END | TAKES_ABOUT | TAKES_SOLVER | TAKES_EVERY | TAKES_OUTPUT |
+               TAKES_DATA,
     .takes_boundaries = true,
     .run = run_compare,
 };

@@ -10,10 +10,11 @@ struct curves {
     size_t count;
     struct columns columns;
     struct notes *notes;
-    const char **method_names; /* for each method; with a fixed step, what auto stands for */
-    struct table *kept;        /* NULL, or see curves_keep_rows() */
-    struct array_map *maps;    /* NULL, or see array_map.h */
-    struct firings *firings;   /* NULL, or see firings.h */
+    const char **method_names;       /* for each method; with a fixed step, what auto stands for */
+    struct table *kept;              /* NULL, or see curves_keep_rows() */
+    struct array_map *maps;          /* NULL, or see array_map.h */
+    struct firings *firings;         /* NULL, or see firings.h */
+    const struct measured *measured; /* NULL, or see run_data.h */
 
     /* Of the curves that have been closed: */
     struct work work;

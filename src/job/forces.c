@@ -25,7 +25,8 @@ const struct command forces_command = {
     .argument = "MODEL",
     .summary = "Find the forces and torques that produce a given path",
     .description =
-        "Leads a Lagrangian model or a robot along the formulas of --path, and prints the columns "
+        "Leads a Lagrangian model or a robot along the formulas or samples of --path, and prints "
+        "the columns "
         "of a run followed by force_NAME for each coordinate. That is the force or torque to add "
         "to those that the model already has: it overcomes the model's friction, and leaves out "
         "what its torques or its controller supply. Each --plot draws the forces by default.",

@@ -113,6 +113,8 @@ kutta_status motion_open(struct motion *motion, const struct problem *problem,
     }
     if (status == KUTTA_OK)
         status = schedule_init(&motion->schedule, problem->module, values, &times, err);
+    if (status == KUTTA_OK && request.form == FORM_PATH)
+        status = path_check_covered(problem, motion->schedule.after, motion->schedule.to, err);
     if (status == KUTTA_OK && (request.form == FORM_LINEAR || request.form == FORM_ANALYTIC))
         status = open_linearization(motion, problem, notes, err);
     if (status != KUTTA_OK)

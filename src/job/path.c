@@ -1,6 +1,7 @@
 #include "job/path.h"
 
 #include "base/number.h"
+#include "job/path_samples.h"
 #include "read/read.h"
 #include "report/phrase.h"
 
@@ -80,15 +81,30 @@ static kutta_status check_complete(const struct model *model, const expr path[],
     return status;
 }
 
-static kutta_status read_path(struct arena *arena, struct model *model, struct words given,
-                              expr path[], kutta_error *err)
+/* *file is left as it is unless one of the options names a file. */
+static kutta_status read_path(struct problem *problem, expr path[], const char **file,
+                              struct notes *notes, kutta_error *err)
 {
+    struct arena *arena = &problem->arena;
+    struct model *model = problem->module->model;
+    const struct words given = problem->request->path;
     kutta_status status = KUTTA_OK;
     for (size_t i = 0; i < given.count; i++) {
+        if (path_names_file(given.items[i])) {
+            if (*file)
+                return fail_input(err, "--path takes one file, but has %s and %s", *file,
+                                  given.items[i]);
+            *file = given.items[i];
+            continue;
+        }
         const struct words pieces = words_split(arena, given.items[i], ',');
         for (size_t j = 0; status == KUTTA_OK && j < pieces.count; j++)
             status = read_one(arena, model, pieces.items[j], path, err);
     }
+    if (status == KUTTA_OK && *file)
+        status = path_read_samples(problem, *file, path, notes, err);
+    else if (status == KUTTA_OK && problem->request->match.count)
+        status = fail_input(err, "--match pairs the columns of a file, but --path names none");
     return status == KUTTA_OK ? check_complete(model, path, err) : status;
 }
 
@@ -175,7 +191,7 @@ static bool has_mass_matrix(const struct model *model)
     return has;
 }
 
-kutta_status path_impose(struct problem *problem, kutta_error *err)
+kutta_status path_impose(struct problem *problem, struct notes *notes, kutta_error *err)
 {
     struct model *model = problem->module->model;
     if (!has_mass_matrix(model))
@@ -186,13 +202,16 @@ kutta_status path_impose(struct problem *problem, kutta_error *err)
                           "Prescribe the motion by a constraint such as q = sin(t): kutta run then "
                           "gives the force in that constraint's lambda.",
                           model->name);
+    const char *file = NULL;
     expr *path = ARENA_NEW(&model->arena, expr, model->state_count);
-    kutta_status status = path
-                              ? read_path(&problem->arena, model, problem->request->path, path, err)
-                              : fail_memory(err);
+    kutta_status status = path ? read_path(problem, path, &file, notes, err) : fail_memory(err);
     if (status == KUTTA_OK)
         status = lead_along(model, path, err);
-    return status == KUTTA_OK ? problem_rebuild_module(problem, err) : status;
+    if (status == KUTTA_OK)
+        status = problem_rebuild_module(problem, err);
+    if (status == KUTTA_OK && file)
+        problem_add_input(problem, file);
+    return status;
 }
 
 bool path_is_force(const struct module *module, size_t column)
@@ -205,6 +224,20 @@ bool path_gives(const struct module *module, size_t column)
 {
     return path_is_force(module, column) ||
            (column <= module->state_count && module->model->exact[column - 1] != EXPR_NONE);
+}
+
+kutta_status path_check_covered(const struct problem *problem, double from, double to,
+                                kutta_error *err)
+{
+    const struct output_times *samples = &problem->sample_times;
+    if (!samples->list)
+        return KUTTA_OK;
+    const double first = samples->list[0], last = samples->list[samples->list_count - 1];
+    if (fmin(from, to) >= first && fmax(from, to) <= last)
+        return KUTTA_OK;
+    return fail_input(err, "--path: the samples go only from %s = %s to %s",
+                      problem->module->time.name, number_text(first).chars,
+                      number_text(last).chars);
 }
 
 /* ---- Jumps */

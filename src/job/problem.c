@@ -172,6 +172,8 @@ kutta_status problem_load(struct problem *problem, const struct request *request
     *problem = (struct problem){.request = request, .point_count = 1};
     struct assignments sets;
     kutta_status status = read_assignments(&problem->arena, "--set", request->set, &sets, err);
+    if (status == KUTTA_OK && request->match.count && !request->data && !request->path.count)
+        status = fail_input(err, "--match pairs the columns of a file, but none is given");
     if (status == KUTTA_OK)
         status = load_module(problem, sets, notes, err);
     if (status == KUTTA_OK)
@@ -179,7 +181,7 @@ kutta_status problem_load(struct problem *problem, const struct request *request
     if (status == KUTTA_OK)
         status = columns_add_derivatives(problem, err);
     if (status == KUTTA_OK && request->form == FORM_PATH)
-        status = path_impose(problem, err);
+        status = path_impose(problem, notes, err);
     if (status == KUTTA_OK)
         status = problem_add_tableaux(problem, notes, err);
     if (status == KUTTA_OK)

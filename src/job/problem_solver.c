@@ -112,6 +112,8 @@ static kutta_status read_times(const struct problem *problem, struct arena *aren
         times->list_count = list.count;
         return status;
     }
+    if (problem->sample_times.list && !request->every && !request->to && !request->after)
+        *times = problem->sample_times;
     if (!request->every)
         return KUTTA_OK;
     times->kind = strcmp(request->every, "step") == 0 ? TIMES_STEPS : TIMES_EVERY;

@@ -1,5 +1,6 @@
 /* kutta run: the solution as a table, and as figures. */
 #include "job/firings.h"
+#include "job/run_data.h"
 #include "job/run_trust.h"
 #include "job/sheet.h"
 #include "report/json.h"
@@ -80,6 +81,8 @@ static kutta_status run(const struct request *request, struct notes *notes, kutt
     struct run_figures figures = {0};
     kutta_status status = curves_prepare(&curves, request, notes, err);
     if (status == KUTTA_OK)
+        status = run_data_read(&curves, err);
+    if (status == KUTTA_OK)
         status = run_figures_prepare(&figures, &curves, err);
     if (status == KUTTA_OK)
         status = firings_open(&curves, err);
@@ -92,6 +95,8 @@ static kutta_status run(const struct request *request, struct notes *notes, kutt
     firings_discard(&curves);
     if (status == KUTTA_OK)
         run_trust_tell(&curves);
+    if (status == KUTTA_OK)
+        status = run_data_tell(&curves, err);
     if (status == KUTTA_OK)
         status = run_figures_draw(&figures, err);
     if (status == KUTTA_OK)
@@ -106,6 +111,8 @@ static kutta_status check(const struct request *request, kutta_error *err)
     struct curves curves;
     struct run_figures figures = {0};
     kutta_status status = curves_prepare(&curves, request, NULL, err);
+    if (status == KUTTA_OK)
+        status = run_data_read(&curves, err);
     if (status == KUTTA_OK)
         status = run_figures_prepare(&figures, &curves, err);
     run_figures_free(&figures);
@@ -133,7 +140,7 @@ const struct command run_command = {
           "A LaTeX table of two methods, the exact values and the errors."}},
     .options = TAKES_MODEL | TAKES_END | TAKES_ABOUT | TAKES_SOLVER | TAKES_ROWS | TAKES_EVERY |
                TAKES_VARY | TAKES_FORM | TAKES_OUTPUT | TAKES_FORMAT | TAKES_DIGITS | TAKES_SHAPE |
-               TAKES_FIGURES | TAKES_CHECK | TAKES_EVENTS,
+               TAKES_FIGURES | TAKES_CHECK | TAKES_EVENTS | TAKES_DATA,
     .formats = TABLE_FORMATS,
     .default_format = FORMAT_CSV,
     .takes_boundaries = true,

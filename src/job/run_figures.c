@@ -2,7 +2,9 @@
 
 #include "job/array_map.h"
 #include "job/figures.h"
+#include "job/measured.h"
 #include "job/path.h"
+#include "job/run_data.h"
 #include "job/run_trust.h"
 #include "model/boundary.h"
 
@@ -42,9 +44,15 @@ static const bool *find_unknowns(struct curves *curves)
     return is_unknown;
 }
 
-/* The unknowns, or along a path the forces. */
+/* What was measured; else the unknowns, or along a path the forces. */
 static bool is_sought(const struct curves *curves, const bool is_unknown[], size_t column)
 {
+    if (curves->measured) {
+        bool is_measured = false;
+        for (size_t i = 0; i < curves->measured->column_count; i++)
+            is_measured |= curves->columns.time + curves->measured->columns[i].index == column;
+        return is_measured;
+    }
     return curves->problem.request->form == FORM_PATH
                ? path_is_force(curves->problem.module, column - curves->columns.time)
                : is_unknown[column];
@@ -190,8 +198,9 @@ static kutta_status compose(const struct run_figure *item, struct curves *curves
         trace->legend = curves_phrase(curves, arena, i);
         trace->kind = trace->values.row_count <= MARKED_ROW_LIMIT ? CURVE_MARKED_LINE : CURVE_LINE;
     }
-    const kutta_status status =
-        chart_figure(&item->chart, item->traces, curves->count, arena, out, err);
+    kutta_status status = chart_figure(&item->chart, item->traces, curves->count, arena, out, err);
+    if (status == KUTTA_OK)
+        status = run_data_draw(item, curves, arena, out, err);
     const struct figure_request request = with_implied_log(item, curves);
     return status == KUTTA_OK
                ? figure_apply(out, &request, problem_scope(&curves->problem, ""), arena, err)

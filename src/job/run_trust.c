@@ -208,13 +208,18 @@ static struct curve split_off(struct curve *line, const struct table *values, si
 static void fade(struct panel *panel, const struct run_figure *item, const struct curves *curves,
                  const char *legend, struct arena *arena)
 {
-    const size_t count = panel->curve_count, per_trace = count / curves->count;
+    const size_t count = panel->curve_count;
+    size_t traced = count; /* the points of --data come last */
+    while (panel->curves[traced - 1].kind == CURVE_MARKERS ||
+           panel->curves[traced - 1].kind == CURVE_DOTS)
+        traced--;
+    const size_t per_trace = traced / curves->count;
     struct curve *lines = ARENA_NEW(arena, struct curve, 2 * count);
     if (!lines)
         return;
     memcpy(lines + count, panel->curves, count * sizeof *lines);
     size_t first = count;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < traced; i++) {
         const size_t curve = i / per_trace;
         if (!is_doubted(curves, curve) || lines[count + i].kind == CURVE_LINKAGE)
             continue;

@@ -123,7 +123,8 @@ kutta_status paths_find_inputs(struct planner *planner, const struct command *co
     kutta_status status = KUTTA_OK;
     for (size_t i = 1; status == KUTTA_OK && i < items.count; i++) {
         struct item *item = &items.at[i];
-        if (!item->option || item->facts.is_input)
+        if (!item->option || item->facts.is_input ||
+            (strcmp(item->option, "--path") == 0 && !strchr(item->value, '=')))
             status = find_input(planner, item, takes_name && !item->option, err);
         else if (strcmp(item->option, "--method") == 0 || strcmp(item->option, "--methods") == 0)
             status = find_tableaux(planner, item, err);

@@ -111,7 +111,7 @@ static void bound_errors(const struct trial *trial)
     for (size_t i = 0; i < walk->count; i++) {
         const struct expr_node *node = &walk->nodes[i];
         trial->errors[i] = DBL_EPSILON * fabs(trial->nodes[i]);
-        for (int k = 0; k < 3 && k < expr_ops[node->op].arity; k++) {
+        for (int k = node->op == OP_SAMPLED; k < 3 && k < expr_ops[node->op].arity; k++) {
             double args[3] = {trial->nodes[node->args[0]], trial->nodes[node->args[1]],
                               trial->nodes[node->args[2]]};
             args[k] += trial->errors[node->args[k]];

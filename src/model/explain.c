@@ -1,4 +1,5 @@
 /* Tracing a failure to the place in the model that caused it. */
+#include "expr/sampled.h"
 #include "model/assembly.h"
 #include "model/check.h"
 #include "model/surface.h"
@@ -77,6 +78,12 @@ static struct place describe_failure(const struct inquiry *inquiry, size_t at, s
     const struct expr_op_info *op = &expr_ops[node->op];
     const double a = inquiry->now[node->args[0]], b = inquiry->now[node->args[1]];
     model_add_formula(why, inquiry->model, inquiry->walk.ids[at]);
+    if (node->op == OP_SAMPLED) {
+        const struct sampled *table = sampled_at_address(a);
+        text_printf(why, " is wanted outside its table: the rows of %s run from %g to %g",
+                    table->path, table->knots[0], table->knots[table->piece_count]);
+        return origin_of(inquiry->model, inquiry->walk.ids[at]);
+    }
     text_add(why, isnan(inquiry->now[at]) ? " is not a real number" : " is infinite");
     if (op->arity == 1)
         text_printf(why, ": it is %s(%g)", op->name, a);

@@ -1,6 +1,7 @@
 #include "model/frozen.h"
 
 #include "expr/derive.h"
+#include "expr/sampled.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -227,6 +228,16 @@ static expr freeze_sign_ratio(struct freezer *f, const struct walk *walk, size_t
     return rest == EXPR_NONE ? rest : expr_mul(f->graph, rest, side_of(f, v, zero));
 }
 
+/* A table keeps to one piece, until its ruler passes a whole number. */
+static expr freeze_sampled(struct freezer *f, const struct sampled *function,
+                           const struct operand args[])
+{
+    f->can_jump = function->degree == 0;
+    const struct operand ruler = {expr_sampled(f->graph, function->ruler, args[1].frozen),
+                                  expr_sampled(f->graph, function->ruler, args[1].written)};
+    return expr_make(f->graph, OP_SAMPLED, args[0].frozen, args[1].frozen, mode_of(f, ruler, true));
+}
+
 static expr freeze_node(struct freezer *f, const struct walk *walk, size_t at, const expr frozen[])
 {
     const struct expr_node *node = &walk->nodes[at];
@@ -237,6 +248,8 @@ static expr freeze_node(struct freezer *f, const struct walk *walk, size_t at, c
         has_changed |= args[k].frozen != args[k].written;
     }
     f->can_jump = node->op != OP_ABS && node->op != OP_MIN && node->op != OP_MAX;
+    if (node->op == OP_SAMPLED && (node->uses & ~MODEL_CONSTANT_GROUPS))
+        return freeze_sampled(f, sampled_of(f->graph, walk->ids[at]), args);
     if (is_switch(node))
         return freeze_switch(f, node->op, args[0], args[1]);
     const expr sign =

@@ -137,6 +137,19 @@ static void declare_function(struct reader *reader, const struct line *line)
     declare_formula(reader, line, NAME_FUNCTION, (struct indices){0}, line->statement.right, NULL);
 }
 
+static void declare_data(struct reader *reader, const struct statement *statement)
+{
+    if (statement->left->indices)
+        reader_fail(reader, statement->left->place, "a table's name has no index");
+    bool is_new;
+    struct name *name =
+        declare(reader, statement->left, (struct indices){0}, NAME_FUNCTION, &is_new);
+    if (name && !is_new)
+        refuse_twice(reader, name, statement->left->place);
+    else if (name)
+        name->table = read_data(reader, statement);
+}
+
 void declare_unknown(struct reader *reader, const struct line *line, const struct syntax *head,
                      const struct binding *bindings)
 {
@@ -286,6 +299,7 @@ static enum step step_of(const struct line *line)
 {
     switch (line->statement.kind) {
     case STATEMENT_PARAM:
+    case STATEMENT_DATA:
     case STATEMENT_FUNCTION: return PARAMETERS;
     case STATEMENT_UNKNOWN:
     case STATEMENT_COORD:
@@ -304,6 +318,8 @@ static void declare_once(struct reader *reader, const struct line *line,
     const bool is_equals = statement->kind == STATEMENT_EQUALS;
     if (statement->kind == STATEMENT_FUNCTION) {
         declare_function(reader, line);
+    } else if (statement->kind == STATEMENT_DATA) {
+        declare_data(reader, statement);
     } else if (step_of(line) == COORDINATES || statement->kind == STATEMENT_DISCRETE) {
         declare_unknown(reader, line, head, bindings);
     } else if (line->is_condition) {

@@ -18,14 +18,14 @@ enum shape {
     NAMED_TEXT,
     POINTS,
     EVENT,
-    UNAVAILABLE,
+    TABLE,
 };
 
 static const struct word {
     const char *text;
     enum statement_kind kind;
     enum shape shape;
-    const char *about; /* an example, or what is unavailable */
+    const char *about; /* an example */
 } words[] = {
     {"param", STATEMENT_PARAM, ASSIGNMENT, "param k = 2"},
     {"function", STATEMENT_FUNCTION, SIGNATURE, "function f(a, b) = a*b"},
@@ -49,7 +49,7 @@ static const struct word {
     {"discrete", STATEMENT_DISCRETE, ASSIGNMENT, "discrete on = 0"},
     {"guess", STATEMENT_GUESS, ASSIGNMENT, "guess u = 4*x*(1 - x)"},
     {"unknown", STATEMENT_UNKNOWN, OPTIONAL_VALUE, "unknown k = 3"},
-    {.text = "data", .shape = UNAVAILABLE, .about = "data tables"},
+    {"data", STATEMENT_DATA, TABLE, "data torque = \"motor.csv\", \"tau\""},
 };
 
 static const struct word no_word = {.kind = STATEMENT_EQUALS, .shape = EQUATION};
@@ -78,9 +78,6 @@ static const struct word *parse_word(struct parser *parser)
         suggestion_offer(&near, words[i].text);
         if (strcmp(token->text, words[i].text) != 0)
             continue;
-        if (words[i].shape == UNAVAILABLE)
-            parser_fail(parser, "`%s` is not supported: this version has no %s", words[i].text,
-                        words[i].about);
         parser_accept(parser, TOKEN_NAME);
         return &words[i];
     }
@@ -259,10 +256,13 @@ static void parse_item(struct parser *parser, const struct word *word, struct st
         item->left->operands->next->joiner == TOKEN_EQUAL)
         parser_fail(parser, "this is a comparison\nAn equation has one equals sign.");
     parser_expect(parser, TOKEN_ASSIGN, "=");
-    if (word->shape == NAMED_TEXT)
+    if (word->shape == NAMED_TEXT || word->shape == TABLE)
         item->text = parse_text(parser);
     else
         item->right = parse_expression(parser);
+    if (word->shape == TABLE && parser->token->kind == TOKEN_COMMA &&
+        parser->token[1].kind == TOKEN_STRING && parser_accept(parser, TOKEN_COMMA))
+        item->column = parse_text(parser);
 }
 
 static void parse_line(struct parser *parser, struct statements *statements)
@@ -279,7 +279,8 @@ static void parse_line(struct parser *parser, struct statements *statements)
     }
     const struct loop *loops = parse_loops(parser);
     const struct word *word = parse_word(parser);
-    const bool is_single = word->shape == TEXT || word->shape == RANGE || word->shape == SIGNATURE;
+    const bool is_single = word->shape == TEXT || word->shape == RANGE ||
+                           word->shape == SIGNATURE || word->shape == TABLE;
     if (loops && is_single)
         parser_fail(parser, "`for` cannot repeat `%s`", word->text);
     do {

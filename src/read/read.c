@@ -29,6 +29,17 @@ const struct embedded_file *bundled_file(const char *name)
     return NULL;
 }
 
+kutta_status note_input(struct model *model, const char *path, kutta_error *err)
+{
+    const char **inputs =
+        arena_grow(&model->arena, model->inputs, model->input_count, sizeof *inputs);
+    if (!inputs)
+        return fail_memory(err);
+    inputs[model->input_count++] = arena_copy(&model->arena, path);
+    model->inputs = inputs;
+    return KUTTA_OK;
+}
+
 static kutta_status open_file(struct model *model, const char *path,
                               const struct embedded_file *bundled, struct model_file *file,
                               kutta_error *err)
@@ -37,13 +48,8 @@ static kutta_status open_file(struct model *model, const char *path,
     if (bundled)
         return source_copy(&model->arena, bundled->name, bundled->text, bundled->length,
                            &file->source, err);
-    const char **inputs =
-        arena_grow(&model->arena, model->inputs, model->input_count, sizeof *inputs);
-    if (!inputs)
-        return fail_memory(err);
-    inputs[model->input_count++] = arena_copy(&model->arena, path);
-    model->inputs = inputs;
-    return source_read(&model->arena, path, &file->source, err);
+    const kutta_status status = note_input(model, path, err);
+    return status == KUTTA_OK ? source_read(&model->arena, path, &file->source, err) : status;
 }
 
 static bool is_file(const struct model_file *file, const char *path,

@@ -129,6 +129,14 @@ struct place robot_place(const struct reader *reader);
 struct conserved;
 void add_robot_dynamics(struct reader *reader, struct conserved *conserved);
 
+/* read.c: adds a file to those that the model was made from. */
+kutta_status note_input(struct model *model, const char *path, kutta_error *err);
+
+/* data.c: reads the table of a `data` statement into the model's arena. NULL after a failure. */
+const struct sampled *read_data(struct reader *reader, const struct statement *statement);
+expr call_data(struct reader *reader, const struct name *name, const struct syntax *call,
+               const struct binding *bindings);
+
 /* events.c: a `when` statement. */
 void read_event(struct reader *reader, const struct line *line, const struct binding *bindings);
 

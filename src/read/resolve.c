@@ -272,6 +272,8 @@ static expr resolve_declared(struct reader *reader, struct name *name, const str
                              const struct binding *bindings)
 {
     struct translator *t = &reader->translator;
+    if (name->table)
+        return call_data(reader, name, use, bindings);
     if (name->kind == NAME_FUNCTION)
         return call_function(reader, name, use, bindings);
     if (name->kind == NAME_UNKNOWN && use->primes >= ORDER_LIMIT) {

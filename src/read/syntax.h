@@ -58,6 +58,7 @@ enum statement_kind {
     STATEMENT_DISCRETE,
     STATEMENT_GUESS,
     STATEMENT_UNKNOWN,
+    STATEMENT_DATA,
 };
 
 /* One of the items that commas separate. A lone expression is `right`; a lone name is `left`. */
@@ -67,6 +68,7 @@ struct statement {
     const struct loop *loops;
     const struct syntax *left, *right; /* of a span: its ends */
     const char *text;                  /* a quoted text, or the variable of a span */
+    const char *column;                /* of a `data` table, whose file is `text`; may be NULL */
     const struct event_syntax *event;  /* of a `when` */
 };
 

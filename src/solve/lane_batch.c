@@ -59,7 +59,8 @@ static void refuse_switches(struct builder *builder, struct list list, bool allo
         const expr deciding = node->op == OP_IF ? node->args[0] : (expr)i;
         const bool is_switch =
             jumps(node->op) || node->op == OP_IF || (!allows_kinks && has_kink(node->op));
-        if (is_switch && (walk.nodes[deciding].uses & ~MODEL_CONSTANT_GROUPS))
+        if (node->op == OP_SAMPLED ||
+            (is_switch && (walk.nodes[deciding].uses & ~MODEL_CONSTANT_GROUPS)))
             builder->needs_general_path = true;
     }
     walk_free(&walk);

@@ -1,0 +1,17 @@
+/* What --data adds to a run: the residuals of each curve, and points in the figures. */
+#ifndef KUTTA_JOB_RUN_DATA_H
+#define KUTTA_JOB_RUN_DATA_H
+
+#include "job/run_figures.h"
+
+/* Sets curves->measured to the rows of --data that lie within the run, if it was given. */
+kutta_status run_data_read(struct curves *curves, kutta_error *err);
+
+/* Solves each curve again at the measured times, and notes the residuals. */
+kutta_status run_data_tell(struct curves *curves, kutta_error *err);
+
+/* Adds the points to each panel whose coordinates were measured. They are in `arena`. */
+kutta_status run_data_draw(const struct run_figure *item, const struct curves *curves,
+                           struct arena *arena, struct figure *figure, kutta_error *err);
+
+#endif
