@@ -57,6 +57,14 @@ static void a_long_uneven_table_gives_the_trapezoid_sum(void)
     check_near(cell(&rows, 0, "x"), area, 1e-11, "area");
 }
 
+static void a_second_derivative_is_warned_of(void)
+{
+    write_ramp();
+    write_file("m.model", "data f = \"motor.csv\", \"tau\"\ncoord q\nlagrangian (q + f(t))'^2\n"
+                          "q(0) = 0, q'(0) = 0\nspan t = 0 .. 4\n");
+    check_contains(kutta("run m.model").err, "impulse");
+}
+
 static void faults_of_a_table_are_located(void)
 {
     write_ramp();
@@ -134,6 +142,7 @@ int main(void)
         TEST(steps_end_at_the_rows),
         TEST(a_table_of_a_state_may_fall),
         TEST(a_long_uneven_table_gives_the_trapezoid_sum),
+        TEST(a_second_derivative_is_warned_of),
         TEST(faults_of_a_table_are_located),
         TEST(a_run_gives_the_residuals),
         TEST(degrees_and_greek_names_are_understood),

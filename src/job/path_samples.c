@@ -108,10 +108,6 @@ static kutta_status read_column(struct model *model, const struct measured *meas
 
 static void cover(struct problem *problem, const struct measured *measured, double from, double to)
 {
-    struct model *model = problem->module->model;
-    expr *span = model->formulas + model->parameter_count + model->state_count;
-    span[0] = expr_number(model->graph, from);
-    span[1] = expr_number(model->graph, to);
     problem->sample_times = (struct output_times){.kind = TIMES_LIST, .list = measured->times};
     for (size_t row = 0; row < measured->row_count; row++) {
         problem->sample_times.list += measured->times[row] < from;

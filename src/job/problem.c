@@ -98,7 +98,15 @@ static kutta_status prepare_values(struct problem *problem, kutta_error *err)
         words_add(&problem->arena, &problem->names, module->states[i].name);
     if (problem->arena.failed)
         return fail_memory(err);
-    return values_init(&problem->values, module->parameter_count, module->state_count, err);
+    struct values *values = &problem->values;
+    const kutta_status status =
+        values_init(values, module->parameter_count, module->state_count, err);
+    const struct output_times *samples = &problem->sample_times;
+    if (status == KUTTA_OK && samples->list) {
+        values_set(values, values_from_slot(values), samples->list[0]);
+        values_set(values, values_to_slot(values), samples->list[samples->list_count - 1]);
+    }
+    return status;
 }
 
 struct scope problem_scope(const struct problem *problem, const char *option)

@@ -27,7 +27,7 @@ struct problem {
     size_t point_count;  /* of the grid that the variations span; 1 without any */
     size_t sample_count; /* of the draws, which are the fastest axis of that grid; 0 without any */
 
-    struct output_times sample_times; /* of a path from a file: the default rows; else zeroed */
+    struct output_times sample_times; /* of a path from a file: its span and rows; else zeroed */
 
     struct words names; /* of the parameters and initial values, by slot */
     struct setting *settings;

@@ -1,6 +1,8 @@
 /* The derivative of a jump is an impulse, which the equations leave out. This finds such jumps. */
 #include "model/assembly.h"
 
+#include "expr/sampled.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -81,7 +83,8 @@ static expr branch_of(struct graph *graph, expr e)
     if (node.op == OP_MOD)
         return expr_call(graph, OP_FLOOR, expr_div(graph, node.args[0], node.args[1]));
     const bool can_jump = node.op == OP_LESS || node.op == OP_LESS_EQUAL || node.op == OP_SIGN ||
-                          node.op == OP_FLOOR || node.op == OP_CEIL;
+                          node.op == OP_FLOOR || node.op == OP_CEIL ||
+                          (node.op == OP_SAMPLED && sampled_of(graph, e)->degree == 0);
     return can_jump ? e : EXPR_NONE;
 }
 
