@@ -52,10 +52,10 @@ static kutta_status read_match(struct pairing *p, const char *text, kutta_error 
     while (index < p->count && strcmp(p->quantities[index].name, name) != 0)
         index++;
     if (index == p->count)
-        return fail_input(
-            err, "--match: the model has no column %s\n%s", name,
-            words_hint(p->arena, name, words_of_quantities(p->arena, p->quantities, p->count),
-                       "model's columns"));
+        return fail_input(err, "--match: the model has no column %s\n%s", name,
+                          words_hint(p->arena, name,
+                                     words_of_quantities(p->arena, p->quantities, p->count),
+                                     "model's columns"));
     if (p->column_of[index] != TABLE_NO_COLUMN)
         return fail_input(err, "--match: %s is given twice", name);
     const size_t column = table_match_column(&p->table, heading);
