@@ -575,6 +575,7 @@ check_PROGRAMS += tests/table_test
 check_PROGRAMS += tests/compare_test
 check_PROGRAMS += tests/constraint_test
 check_PROGRAMS += tests/failure_test
+check_PROGRAMS += tests/limits_test
 check_PROGRAMS += tests/order_test
 check_PROGRAMS += tests/show_test
 check_PROGRAMS += tests/stability_test
@@ -594,7 +595,7 @@ check_PROGRAMS += tests/papers_test
 check_PROGRAMS += tests/arm_test
 
 clean-local:
-	rm -rf tests/cache
+	rm -rf tests/cache fuzz-out
 
 # Builds a user's program against the installed library, as the manual says to.
 installcheck-local:
@@ -624,6 +625,12 @@ MOSTLYCLEANFILES += $(EXTRA_PROGRAMS)
 bench: all $(EXTRA_PROGRAMS)
 	$(srcdir)/scripts/bench/run $(BENCH)
 
+# ---- Fuzzing
+
+.PHONY: fuzz
+fuzz: config.h generated/bundled_files.c
+	GSL_CFLAGS='$(GSL_CFLAGS)' LIBS='$(GSL_LIBS) $(LIBS)' $(srcdir)/scripts/fuzz $(FUZZ)
+
 # ---- Published results
 
 .PHONY: papers
@@ -635,7 +642,7 @@ papers: all
 # ---- Distribution
 
 EXTRA_DIST = README.md doc models scripts tests/data tests/install
-EXTRA_DIST += $(LANE_FILES)
+EXTRA_DIST += $(LANE_FILES) tests/fuzz
 
 dist-hook:
 	cd $(distdir)/scripts/bench && chmod -R u+w . && rm -rf .deps .libs .dirstamp *.$(OBJEXT)

@@ -8,8 +8,10 @@
 #include <limits.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -114,6 +116,15 @@ size_t process_core_count(void)
 #endif
     const long count = sysconf(_SC_NPROCESSORS_ONLN);
     return count > 0 ? (size_t)count : 1;
+}
+
+size_t process_thread_limit(void)
+{
+    enum { BYTES_PER_THREAD = 64 << 20 }; /* its stack then takes an eighth */
+    struct rlimit space;
+    if (getrlimit(RLIMIT_AS, &space) != 0 || space.rlim_cur == RLIM_INFINITY)
+        return SIZE_MAX;
+    return 1 + (size_t)(space.rlim_cur / BYTES_PER_THREAD);
 }
 
 static double seconds_of(clockid_t clock)

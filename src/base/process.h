@@ -26,6 +26,9 @@ int process_finish(struct process *process, struct text *output);
 /* The number of cores that this process may run on; at least 1. */
 size_t process_core_count(void);
 
+/* How many threads leave room for the work under `ulimit -v`; SIZE_MAX without it. */
+size_t process_thread_limit(void);
+
 /* From arbitrary origins: the time on the clock, and the processor time of this thread. */
 double process_clock_seconds(void);
 double process_thread_seconds(void);

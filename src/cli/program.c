@@ -1,10 +1,14 @@
 #include "cli/program.h"
 
+#include "base/process.h"
 #include "cli/help.h"
 #include "cli/parse.h"
 #include "job/destination.h"
 
 #include <signal.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 static void print_messages(const struct notes *notes, kutta_status status, const kutta_error *err)
 {
@@ -38,6 +42,11 @@ static kutta_status refuse_nothing(void)
 void program_start(void)
 {
     gsl_set_error_handler_off();
+#ifdef M_ARENA_MAX
+    /* Each thread's own heap would reserve 64 MiB of what `ulimit -v` allows. */
+    if (process_thread_limit() < 1024)
+        mallopt(M_ARENA_MAX, 1 + (int)process_thread_limit() / 8);
+#endif
     /* A closed pipe or a file size limit then fails the write, and unfinished files are removed. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

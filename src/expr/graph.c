@@ -91,25 +91,26 @@ static expr *find_place(struct graph *graph, const struct expr_node *node)
     return find_bucket(graph, node);
 }
 
+/* The arrays grow in place, since near the limit there may be no room for old and new at once. */
 static bool grow(struct graph *graph)
 {
     const size_t capacity = graph->capacity ? 2 * graph->capacity : 256;
-    struct expr_node *nodes = realloc(graph->nodes, capacity * sizeof *nodes);
-    if (nodes)
-        graph->nodes = nodes;
-    uint32_t *marks = calloc(capacity, sizeof *marks);
-    expr *buckets = calloc(4 * capacity, sizeof *buckets);
-    if (!nodes || !marks || !buckets) {
-        free(marks);
-        free(buckets);
+    const size_t room = capacity < GRAPH_NODE_LIMIT ? capacity : GRAPH_NODE_LIMIT;
+    const size_t links = 2 * capacity + 2 * room;
+    struct expr_node *nodes = realloc(graph->nodes, room * sizeof *nodes);
+    if (!nodes)
         return false;
-    }
-    free(graph->marks);
-    free(graph->buckets);
-    graph->marks = marks;
-    graph->buckets = buckets;
+    graph->nodes = nodes;
+    uint32_t *marks = realloc(graph->marks, room * sizeof *marks);
+    if (!marks)
+        return false;
+    graph->marks = memset(marks, 0, room * sizeof *marks);
+    expr *buckets = realloc(graph->buckets, links * sizeof *buckets);
+    if (!buckets)
+        return false;
+    graph->buckets = memset(buckets, 0, links * sizeof *buckets);
     graph->first_user = buckets + 2 * capacity;
-    graph->next_user = buckets + 3 * capacity;
+    graph->next_user = graph->first_user + room;
     graph->capacity = capacity;
     for (expr e = EXPR_NONE + 1; e < graph->count; e++)
         *find_place(graph, &nodes[e]) = e;

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+enum { JOB_LIMIT = 10000, WORD_LIMIT = 1000 };
+
 struct reader {
     struct study *study;
     const struct source *source;
@@ -147,12 +149,19 @@ static kutta_status read_title(struct reader *reader, struct place keyword, kutt
 static kutta_status read_words(struct reader *reader, struct study_word name, kutta_error *err)
 {
     struct study *study = reader->study;
+    if (study->line_count == JOB_LIMIT)
+        return fail_at(err, name.place,
+                       "this passes the limit of %d jobs\nA sweep solves many cases in one job.",
+                       JOB_LIMIT);
     struct study_line line = {.name = name, .is_defaults = strcmp(name.text, "defaults") == 0};
     if (!line.is_defaults) {
         line.caption = reader->caption;
         reader->caption = NULL;
     }
     while (find_word(reader)) {
+        if (line.word_count == WORD_LIMIT)
+            return fail_at(err, here(reader), "this passes the limit of %d words in a job",
+                           WORD_LIMIT);
         line.words = arena_grow(&study->arena, line.words, line.word_count, sizeof *line.words);
         const kutta_status status =
             line.words ? read_word(reader, &line.words[line.word_count++], err) : fail_memory(err);

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { REPEAT_LIMIT = 1000000, ARGUMENT_LIMIT = 32 };
+enum { REPEAT_LIMIT = 1000000, PASS_LIMIT = 5000000, ARGUMENT_LIMIT = 32 };
+enum { UNKNOWN_LIMIT = 1000000, NAME_LIMIT = 2000000 };
 
 static const char *const kind_names[] = {
     [NAME_TIME] = "the independent variable",
@@ -59,6 +60,10 @@ static struct name *declare(struct reader *reader, const struct syntax *head,
     add_written_name(&reader->key, head->name, indices);
     struct name *name = scope_find(&reader->scope, text_string(&reader->key));
     *is_new = !name;
+    if (!name && kind == NAME_UNKNOWN && ++reader->unknown_count > UNKNOWN_LIMIT)
+        reader_fail(reader, head->place, "this passes the limit of %d unknowns", UNKNOWN_LIMIT);
+    if (!name && reader->scope.count >= NAME_LIMIT)
+        reader_fail(reader, head->place, "this passes the limit of %d names", NAME_LIMIT);
     if (name || !reader_ok(reader))
         return reader_ok(reader) ? name : NULL;
     name = scope_add(&reader->scope, reader->translator.arena, text_string(&reader->key), kind);
@@ -283,6 +288,10 @@ static void repeat(struct reader *reader, struct line *line, const struct loop *
                     "`for` would repeat this statement more than the limit "
                     "of %d times",
                     REPEAT_LIMIT);
+    reader->pass_count += to < from ? 0 : (size_t)(to - from) + 1;
+    if (reader->pass_count > PASS_LIMIT)
+        reader_fail(reader, loop->to->place,
+                    "together, the model's loops pass the limit of %d repeats", PASS_LIMIT);
     for (long i = from; i <= to && reader_ok(reader); i++) {
         const struct binding index = {loop->name, expr_number(t->graph, (double)i), bindings};
         struct binding *kept = ARENA_NEW(t->arena, struct binding, 1);

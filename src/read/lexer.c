@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { TOKEN_LIMIT = 3000000 };
+
 struct lexer {
     struct arena *arena;
     const struct source *source;
@@ -104,6 +106,11 @@ static kutta_status emit(struct lexer *lexer, struct token token)
     else if (starts_line)
         lexer->statement_indent = lexer->line_indent;
 
+    if (lexer->count == TOKEN_LIMIT)
+        return fail_input(lexer->err,
+                          "%s passes the limit of %d names, numbers and signs\n"
+                          "Write what repeats with `for` or `sum`.",
+                          lexer->source->path, TOKEN_LIMIT);
     if (lexer->count == lexer->capacity) {
         lexer->capacity = 2 * lexer->capacity + 64;
         struct token *tokens = realloc(lexer->tokens, lexer->capacity * sizeof *tokens);

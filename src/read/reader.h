@@ -32,7 +32,10 @@ struct reader {
 
     struct name **open; /* the definitions and functions being translated, outermost first */
     size_t open_count;
-    expr start; /* where the conditions are; EXPR_NONE until one is seen */
+    bool is_in_definition;
+    struct name *postponed; /* the definition at which a long chain of them was broken off */
+    size_t pass_count, unknown_count; /* so far; they are held to limits */
+    expr start;                       /* where the conditions are; EXPR_NONE until one is seen */
     struct place start_place;
     expr end;             /* the other point of a boundary value problem; else EXPR_NONE */
     bool is_in_condition; /* of such a problem */

@@ -4,12 +4,13 @@
 #include "base/spelling.h"
 #include "base/symbol.h"
 #include "expr/derive.h"
+#include "expr/walk.h"
 #include "model/constraint.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { CIRCLE_SHOWN = 20, OPEN_LIMIT = 4096 };
+enum { CIRCLE_SHOWN = 20, OPEN_LIMIT = 4096, POSTPONING_DEPTH = 1000 };
 
 static struct reader *reader_of(struct translator *translator)
 {
@@ -27,6 +28,8 @@ struct name *look_up(struct reader *reader, const struct syntax *name,
 
 static bool enter(struct reader *reader, struct name *name)
 {
+    if (!reader_ok(reader))
+        return false;
     if (!reader->open)
         reader->open = ARENA_NEW(reader->translator.arena, struct name *, OPEN_LIMIT);
     if (!reader->open || reader->open_count == OPEN_LIMIT) {
@@ -53,9 +56,36 @@ static void leave(struct reader *reader)
     reader->open[--reader->open_count]->is_open = false;
 }
 
+/* A chain such as s[i] = s[i-1] + m[i] may be longer than the stack allows. It is broken off as if
+ * by a failure, and begun again once the definition that it had reached is known. */
+static void translate_outermost(struct reader *reader, struct name *name)
+{
+    if (!enter(reader, name))
+        return;
+    while (reader_ok(reader)) {
+        reader->is_in_definition = true;
+        name->value = translate(&reader->translator, name->formula, name->bindings);
+        struct name *postponed = reader->postponed;
+        if (!postponed)
+            break;
+        reader->postponed = NULL;
+        reader->translator.status = KUTTA_OK;
+        translate_outermost(reader, postponed);
+    }
+    reader->is_in_definition = false;
+    leave(reader);
+}
+
 expr translate_formula_of(struct reader *reader, struct name *name)
 {
-    if (name->value == EXPR_NONE && enter(reader, name)) {
+    if (name->value != EXPR_NONE || !reader_ok(reader))
+        return name->value;
+    if (!reader->is_in_definition) {
+        translate_outermost(reader, name);
+    } else if (reader->translator.depth > POSTPONING_DEPTH && !name->is_open) {
+        reader->postponed = name;
+        reader->translator.status = KUTTA_FAILED;
+    } else if (enter(reader, name)) {
         name->value = translate(&reader->translator, name->formula, name->bindings);
         leave(reader);
     }
@@ -190,6 +220,19 @@ static expr replace_first_by_second(struct graph *graph, expr e, void *pair)
     return e == ((const expr *)pair)[0] ? ((const expr *)pair)[1] : EXPR_NONE;
 }
 
+/* A large derivative counts as many steps, or derivatives of derivatives would go on for hours. */
+static void count_derivative(struct translator *t, expr derivative, size_t size_before,
+                             struct place place)
+{
+    enum { LARGE = 1000, STEPS_PER_NODE = 4 };
+    if (graph_size(t->graph) < size_before + LARGE)
+        return;
+    struct walk walk;
+    walk_collect(&walk, t->graph, &derivative, 1);
+    translator_spend(t, STEPS_PER_NODE * walk.count, place);
+    walk_free(&walk);
+}
+
 /* V'(x) is the derivative of a function by its argument. */
 static expr apply_slope(struct reader *reader, struct name *function, expr argument, int primes)
 {
@@ -197,8 +240,11 @@ static expr apply_slope(struct reader *reader, struct name *function, expr argum
     const expr symbol = expr_symbol(graph, GROUP_ARGUMENT, reader->open_count);
     expr slope = translate_body(reader, function,
                                 &(struct binding){function->head->operands->name, symbol, NULL});
-    for (int i = 0; i < primes; i++)
+    for (int i = 0; i < primes && reader_ok(reader); i++) {
+        const size_t size_before = graph_size(graph);
         slope = expr_derive(graph, slope, symbol);
+        count_derivative(&reader->translator, slope, size_before, function->place);
+    }
     expr_rewrite(graph, &slope, 1, replace_first_by_second, (expr[]){symbol, argument});
     return slope;
 }
@@ -405,8 +451,10 @@ static void explain_unknown(struct translator *t, const struct syntax *use,
 
 static expr differentiate(struct translator *t, expr e, struct place place)
 {
+    const size_t size_before = graph_size(t->graph);
     if (!draft_differentiate(&reader_of(t)->draft, &e, 1, place))
         translator_fail(t, place, "this passes the limit of %d derivatives", ORDER_LIMIT - 1);
+    count_derivative(t, e, size_before, place);
     return e;
 }
 
@@ -414,7 +462,9 @@ static void note_origin(struct translator *t, expr e, struct place place)
 {
     struct draft *draft = &reader_of(t)->draft;
     const bool is_new = e + 1 == graph_size(t->graph) || expr_node(t->graph, e).op == OP_NEG;
-    if (is_new && !expr_uses(t->graph, e, EXPR_GROUP_BIT(GROUP_ARGUMENT)))
+    enum { MOST_ORIGINS = 1 << 18 }; /* they only give messages a place, and are large */
+    if (is_new && draft->origins.count < MOST_ORIGINS &&
+        !expr_uses(t->graph, e, EXPR_GROUP_BIT(GROUP_ARGUMENT)))
         draft_add(draft, &draft->origins, (struct entry){.right = e, .place = place});
 }
 

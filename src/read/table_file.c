@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+enum { CELL_LIMIT = 16000000 };
+
 /* The decimal marks seen in numbers that can be read in only one way. */
 struct marks {
     bool has_point, has_comma;
@@ -208,6 +210,9 @@ static kutta_status read_body(struct table_reader *reader, struct table *table)
     add_columns(reader, table);
     for (struct row row = {.next = shape->body};
          status == KUTTA_OK && !table->arena.failed && next_row(reader, &row);) {
+        if ((table->row_count + 1) * table->column_count > CELL_LIMIT)
+            return fail_input(reader->err, "%s passes the limit of %d cells", shape->source->path,
+                              CELL_LIMIT);
         table_add_row(table, NULL);
         for (size_t i = 0; status == KUTTA_OK && i < shape->column_count; i++)
             status = store_cell(reader, &reader->columns[i],

@@ -1,8 +1,9 @@
 #include "read/table_shape.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-enum { SAMPLE_ROWS = 400, COLUMN_LIMIT = 100000 };
+enum { SAMPLE_ROWS = 400, COLUMN_LIMIT = 250000 };
 
 /* The first rows that hold a number, as one separator splits them. */
 struct sample {
@@ -190,21 +191,36 @@ static void read_units(struct table_shape *shape, const char *text, struct arena
                       "Put units in brackets, or delete the row above if it is a title.");
 }
 
-static bool is_repeated(const struct table_shape *shape, size_t column)
+static int by_name(const void *a, const void *b)
 {
-    const char *name = shape->columns[column].name;
-    for (size_t i = 0; *name && i < shape->column_count; i++)
-        if (i != column && strcmp(shape->columns[i].name, name) == 0)
-            return true;
-    return false;
+    return strcmp((*(const struct quantity *const *)a)->name,
+                  (*(const struct quantity *const *)b)->name);
+}
+
+/* For each column, whether another has its name. NULL when out of memory. */
+static const bool *find_repeated(const struct table_shape *shape, struct arena *arena)
+{
+    const struct quantity **sorted = ARENA_NEW(arena, const struct quantity *, shape->column_count);
+    bool *is_repeated = ARENA_NEW(arena, bool, shape->column_count);
+    if (!sorted || !is_repeated)
+        return NULL;
+    for (size_t i = 0; i < shape->column_count; i++)
+        sorted[i] = &shape->columns[i];
+    qsort(sorted, shape->column_count, sizeof(struct quantity *), by_name);
+    for (size_t i = 1; i < shape->column_count; i++)
+        if (*sorted[i]->name && strcmp(sorted[i - 1]->name, sorted[i]->name) == 0)
+            is_repeated[sorted[i - 1] - shape->columns] = is_repeated[sorted[i] - shape->columns] =
+                true;
+    return is_repeated;
 }
 
 /* Text copied from a PDF has its subscripts on a line of their own: "t θ θ" above "1 2". */
 static void read_subscripts(struct table_shape *shape, struct arena *arena)
 {
     size_t *repeated = ARENA_NEW(arena, size_t, shape->column_count), count = 0;
-    for (size_t i = 0; repeated && i < shape->column_count; i++)
-        if (is_repeated(shape, i))
+    const bool *is_repeated = find_repeated(shape, arena);
+    for (size_t i = 0; repeated && is_repeated && i < shape->column_count; i++)
+        if (is_repeated[i])
             repeated[count++] = i;
     struct row row = {0};
     if (!count || count == shape->column_count || !row_read(&row, shape->body, ' ', arena) ||
@@ -237,8 +253,11 @@ static kutta_status read_header(struct table_shape *shape, const char *units, st
         read_units(shape, units, arena, notes);
     else if (shape->separator == ' ')
         read_subscripts(shape, arena);
+    const bool *is_repeated = find_repeated(shape, arena);
+    if (!is_repeated)
+        return fail_memory(err);
     for (size_t i = row.width; i-- > 0;)
-        if (is_repeated(shape, i))
+        if (is_repeated[i])
             return fail_at(err, shape_place(shape, row.cells[i].start),
                            "two columns are named %s\nGive each a name of its own.",
                            shape->columns[i].name);

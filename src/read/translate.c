@@ -9,6 +9,7 @@
 #include <string.h>
 
 enum { DEPTH_LIMIT = 3000, STEP_LIMIT = 50000000, INDEX_RANGE = 1000000000, PLAIN_SUM = 16 };
+enum { TERM_LIMIT = 1000000 };
 
 void translator_fail(struct translator *translator, struct place place, const char *format, ...)
 {
@@ -20,6 +21,14 @@ void translator_fail(struct translator *translator, struct place place, const ch
     string_vprintf(message, sizeof message, format, args);
     va_end(args);
     translator->status = fail_at(translator->err, place, "%s", message);
+}
+
+void translator_spend(struct translator *t, size_t steps, struct place place)
+{
+    t->steps += steps;
+    if (t->steps > STEP_LIMIT || graph_size(t->graph) == GRAPH_NODE_LIMIT)
+        translator_fail(t, place, "written out, this passes the limit of %d operations",
+                        t->steps > STEP_LIMIT ? STEP_LIMIT : GRAPH_NODE_LIMIT);
 }
 
 static enum expr_op find_function(const char *name)
@@ -378,8 +387,11 @@ static expr translate_kind(struct translator *t, const struct syntax *syntax,
     }
     case SYNTAX_SUM: {
         const long from = translate_integer(t, syntax->operands, bindings);
-        return translate_terms(t, syntax, from,
-                               translate_integer(t, syntax->operands->next, bindings), bindings);
+        const long to = translate_integer(t, syntax->operands->next, bindings);
+        if (to - from >= TERM_LIMIT)
+            translator_fail(t, syntax->operands->next->place,
+                            "this sum passes the limit of %d terms", TERM_LIMIT);
+        return translate_terms(t, syntax, from, to, bindings);
     }
     case SYNTAX_LIST: break;
     }
@@ -396,9 +408,7 @@ expr translate(struct translator *t, const struct syntax *syntax, const struct b
                         "definitions and brackets are nested more than the limit "
                         "of %d deep",
                         DEPTH_LIMIT);
-    if (++t->steps > STEP_LIMIT || graph_size(t->graph) == GRAPH_NODE_LIMIT)
-        translator_fail(t, syntax->place, "written out, this passes the limit of %d operations",
-                        t->steps > STEP_LIMIT ? STEP_LIMIT : GRAPH_NODE_LIMIT);
+    translator_spend(t, 1, syntax->place);
     if (t->status == KUTTA_OK && (graph_failed(t->graph) || t->arena->failed))
         t->status = fail_memory(t->err);
     if (t->status != KUTTA_OK)

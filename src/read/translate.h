@@ -68,6 +68,9 @@ void refuse_unknown_name(struct translator *translator, const struct syntax *nam
 
 bool is_built_in_function(const char *name);
 
+/* Counts work, and fails once that or the graph passes its limit. */
+void translator_spend(struct translator *t, size_t steps, struct place place);
+
 /* A name with its indices worked out, as the user types it (u[3]) or as a column (u_3). */
 enum { INDEX_LIMIT = 4 };
 struct indices {

@@ -148,7 +148,8 @@ kutta_status blocks_run(struct block_order order, const struct block_maker *make
 {
     const uint64_t block_count =
         (order.end - order.first + order.block_size - 1) / order.block_size;
-    const size_t wanted = (size_t)at_most(order.thread_count, block_count);
+    const size_t wanted =
+        (size_t)at_most(at_most(order.thread_count, process_thread_limit()), block_count);
     if (wanted == 0)
         return KUTTA_OK;
     struct relay relay = {.order = order,

@@ -1,0 +1,24 @@
+# Builds the fuzzer in the working directory, from the readers alone. Run by scripts/fuzz.
+CC = clang
+FUZZ_CFLAGS ?= -O1 -gline-tables-only
+FLAGS = -std=c11 -D_XOPEN_SOURCE=700 -I$(source)/src -I$(build) $(GSL_CFLAGS) -MMD \
+	-D__SANITIZE_ADDRESS__ -ffunction-sections \
+	-fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+VPATH = $(source):$(build)
+
+FOLDERS = base expr model read
+FILES = $(patsubst $(source)/%,%,$(wildcard $(FOLDERS:%=$(source)/src/%/*.c))) \
+	src/eval/sha256.c src/job/checkpoint.c src/job/numbers.c src/job/study_file.c \
+	src/job/words.c src/module/module.c src/report/stage.c src/solve/grid.c \
+	generated/bundled_files.c tests/fuzz/targets.c
+OBJECTS = $(FILES:%.c=objects/%.o)
+
+fuzzer: $(OBJECTS)
+	$(CC) $(FLAGS) -Wl,--gc-sections -o $@ $^ $(LIBS)
+
+objects/src/%.o: FLAGS += -Dfopen=fopen_here
+objects/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(FLAGS) $(FUZZ_CFLAGS) -c -o $@ $<
+
+-include $(OBJECTS:.o=.d)
