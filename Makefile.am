@@ -529,8 +529,10 @@ LDADD = tests/libsupport.la libcommands.la libcore.la
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 AM_TESTS_ENVIRONMENT = \
 	export KUTTA='$(abs_builddir)/kutta' KUTTA_SOURCE='$(abs_srcdir)' \
-	KUTTA_CACHE='$(abs_builddir)/tests/cache' KUTTA_MPI='$(abs_builddir)/kutta-mpi';
-TESTS = $(check_PROGRAMS)
+	KUTTA_CACHE='$(abs_builddir)/tests/cache' KUTTA_MPI='$(abs_builddir)/kutta-mpi' \
+	KUTTA_CC='$(CC)' KUTTA_CFLAGS='$(CFLAGS) $(GSL_CFLAGS)' KUTTA_LIBS='$(LDFLAGS) $(GSL_LIBS)';
+TESTS = $(check_PROGRAMS) tests/manual_test.sh
+dist_check_SCRIPTS = tests/manual_test.sh
 check_PROGRAMS = tests/base_test
 
 # tests of expr, model and read
