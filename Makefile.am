@@ -28,7 +28,8 @@ libcore_la_SOURCES += \
 	src/base/suggest.c src/base/suggest.h \
 	src/base/symbol.c src/base/symbol.h \
 	src/base/table.c src/base/table.h \
-	src/base/text.c src/base/text.h
+	src/base/text.c src/base/text.h \
+	src/base/vector.c src/base/vector.h
 
 libcore_la_SOURCES += \
 	src/module/events.h \

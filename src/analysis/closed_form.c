@@ -5,6 +5,7 @@
 #include "analysis/laplace.h"
 #include "analysis/matrix.h"
 #include "base/number.h"
+#include "base/vector.h"
 
 #include <float.h>
 #include <math.h>

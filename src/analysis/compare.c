@@ -1,9 +1,9 @@
 #include "analysis/compare.h"
 
 #include "analysis/gauge.h"
-#include "analysis/matrix.h"
 #include "base/number.h"
 #include "base/process.h"
+#include "base/vector.h"
 
 #include <string.h>
 

@@ -3,6 +3,7 @@
 #include "analysis/matrix.h"
 #include "analysis/settle.h"
 #include "analysis/spectrum.h"
+#include "base/vector.h"
 #include "model/surface.h"
 
 #include <math.h>

@@ -3,6 +3,7 @@
 #include "analysis/exponential.h"
 
 #include "analysis/matrix.h"
+#include "base/vector.h"
 
 #include <gsl/gsl_linalg.h>
 #include <math.h>

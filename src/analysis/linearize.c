@@ -5,6 +5,7 @@
 #include "analysis/formula.h"
 #include "analysis/linear_module.h"
 #include "analysis/matrix.h"
+#include "base/vector.h"
 #include "model/constraint.h"
 
 #include <float.h>

@@ -3,6 +3,7 @@
 #include "analysis/lyapunov.h"
 
 #include "base/number.h"
+#include "base/vector.h"
 #include "model/model.h"
 #include "solve/budget.h"
 #include "solve/tangent.h"
@@ -58,14 +59,6 @@ static double operations(const struct search *search)
            (double)work.jacobians * size * (2 * evaluation + 20 * size + size * size / 3);
 }
 
-static double largest_magnitude(const double values[], size_t count)
-{
-    double largest = 0;
-    for (size_t i = 0; i < count; i++)
-        largest = fmax(largest, fabs(values[i]));
-    return largest;
-}
-
 static kutta_status take_sample(struct search *search, size_t index, kutta_error *err)
 {
     struct stretching *record = &search->record;
@@ -111,7 +104,7 @@ static void take_stock(struct search *search)
 {
     struct stretching *record = &search->record;
     struct lyapunov *result = search->result;
-    record->oscillations = largest_magnitude(search->reversals, record->state_count) / 2;
+    record->oscillations = vector_largest(search->reversals, record->state_count) / 2;
     for (size_t i = 0; i < result->count; i++)
         result->exponents[i] = stretching_exponent(record, i);
     qsort(result->exponents, result->count, sizeof *result->exponents, by_falling_value);
@@ -141,8 +134,8 @@ static bool is_clear(const struct search *search)
 static bool has_escaped(const struct search *search)
 {
     const struct stretching *record = &search->record;
-    return largest_magnitude(stretching_sample(record, record->last) + record->vector_count,
-                             record->state_count) > search->escape;
+    return vector_largest(stretching_sample(record, record->last) + record->vector_count,
+                          record->state_count) > search->escape;
 }
 
 static kutta_status follow(struct search *search, kutta_error *err)
@@ -186,7 +179,7 @@ static kutta_status fastest_scale(const struct module *module, const struct valu
     if (status == KUTTA_OK &&
         evaluator.system.jacobian(values_from(values), values_start(values), jacobian,
                                   jacobian + n * n, evaluator.system.params) == GSL_SUCCESS) {
-        const double rate = largest_magnitude(jacobian, n * n);
+        const double rate = vector_largest(jacobian, n * n);
         *scale = isnormal(rate) ? fmin(1 / rate, 1) : 1;
     }
     evaluator_close(&evaluator);
@@ -243,7 +236,7 @@ static kutta_status measure_once(const struct module *module, const struct value
     struct search search = {
         .result = out,
         .is_open = isnan(values_to(values)),
-        .escape = escape_factor * (1 + largest_magnitude(values_start(values), n)),
+        .escape = escape_factor * (1 + vector_largest(values_start(values), n)),
         .record = {.vector_count = count,
                    .state_count = n,
                    .rtol = isnan(options->rtol) ? SOLVE_DEFAULT_RTOL : options->rtol,

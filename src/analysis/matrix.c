@@ -8,30 +8,6 @@
 /* A pivot this small, in a matrix whose rows are of size 1, is rounding error. */
 static const double RANK_TOLERANCE = 1e-12;
 
-bool vector_is_finite(const double v[], size_t n)
-{
-    for (size_t i = 0; i < n; i++)
-        if (!isfinite(v[i]))
-            return false;
-    return true;
-}
-
-double vector_largest(const double v[], size_t n)
-{
-    double largest = 0;
-    for (size_t i = 0; i < n; i++)
-        largest = fmax(largest, fabs(v[i]));
-    return largest;
-}
-
-double vector_dot(const double a[], const double b[], size_t n)
-{
-    double sum = 0;
-    for (size_t i = 0; i < n; i++)
-        sum += a[i] * b[i];
-    return sum;
-}
-
 double matrix_norm(const double a[], size_t n)
 {
     double norm = 0;

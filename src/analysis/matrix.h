@@ -6,10 +6,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-bool vector_is_finite(const double v[], size_t n);
-double vector_largest(const double v[], size_t n);
-double vector_dot(const double a[], const double b[], size_t n);
-
 /* The largest sum of a row's magnitudes. */
 double matrix_norm(const double a[], size_t n);
 

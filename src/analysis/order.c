@@ -1,8 +1,8 @@
 #include "analysis/order.h"
 
 #include "analysis/march.h"
-#include "analysis/matrix.h"
 #include "base/number.h"
+#include "base/vector.h"
 #include "solve/boundary.h"
 #include "solve/registry.h"
 

@@ -2,7 +2,7 @@
  * coefficients and a tiny residual. In three dimensions, greedy reduction finds it. */
 #include "analysis/quadratic.h"
 
-#include "analysis/matrix.h"
+#include "base/vector.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 
 #include "analysis/gauge.h"
 #include "analysis/march.h"
-#include "analysis/matrix.h"
+#include "base/vector.h"
 #include "solve/registry.h"
 
 #include <float.h>

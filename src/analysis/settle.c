@@ -1,6 +1,7 @@
 #include "analysis/settle.h"
 
 #include "analysis/matrix.h"
+#include "base/vector.h"
 #include "model/surface.h"
 
 #include <float.h>

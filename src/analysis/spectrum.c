@@ -1,6 +1,7 @@
 #include "analysis/spectrum.h"
 
 #include "analysis/matrix.h"
+#include "base/vector.h"
 
 #include <float.h>
 #include <gsl/gsl_eigen.h>

@@ -1,7 +1,7 @@
 #include "analysis/steady.h"
 
 #include "analysis/forcing.h"
-#include "analysis/matrix.h"
+#include "base/vector.h"
 #include "model/constraint.h"
 #include "model/surface.h"
 

@@ -1,5 +1,6 @@
 #include "analysis/survey.h"
 
+#include "base/vector.h"
 #include "solve/registry.h"
 
 /* A step of the stiff method costs about as much as this many explicit ones. */
@@ -32,19 +33,11 @@ kutta_status solve_as_far_as_possible(const struct module *module, const struct 
     return has_started && run->reason[0] ? KUTTA_OK : status;
 }
 
-static double largest_size(const double y[], size_t count)
-{
-    double largest = 0;
-    for (size_t i = 0; i < count; i++)
-        largest = fmax(largest, fabs(y[i]));
-    return largest;
-}
-
 static kutta_status send_scout(const struct module *module, const struct values *values,
                                const struct method *method, double budget, struct scout *scout,
                                kutta_error *err)
 {
-    const double size = largest_size(values_start(values), module->state_count);
+    const double size = vector_largest(values_start(values), module->state_count);
     struct solve_options options = solve_defaults();
     options.method = method;
     options.rtol = SOLVE_DEFAULT_RTOL;
@@ -112,7 +105,7 @@ static double find_onset(const struct table *steps)
     if (steps->row_count < 2 || table_number(steps, 0, 0) != 0)
         return 0;
     const double end = table_number(steps, steps->row_count - 1, 0);
-    const double noise = NOISE * largest_size(steps->numbers + 1, steps->column_count - 1);
+    const double noise = NOISE * vector_largest(steps->numbers + 1, steps->column_count - 1);
     double onset = INFINITY;
     for (size_t column = 1; column < steps->column_count && end > 0; column++) {
         const double length = path_length(steps, column);

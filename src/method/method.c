@@ -1,5 +1,6 @@
 #include "method/method.h"
 
+#include "base/vector.h"
 #include "method/doubling.h"
 
 #include <float.h>
@@ -87,13 +88,6 @@ enum step_result stepper_rates(struct stepper *stepper, double t, const double y
     return record_fault(stepper, code, t, y);
 }
 
-static void clear_undefined(double values[], size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (!isfinite(values[i]))
-            values[i] = 0;
-}
-
 enum step_result stepper_jacobian(struct stepper *stepper, double t, const double y[], double *dfdy,
                                   double dfdt[])
 {
@@ -104,8 +98,8 @@ enum step_result stepper_jacobian(struct stepper *stepper, double t, const doubl
         return record_fault(stepper, code, t, y);
     /* Sound equations can lack a derivative at a point, as sqrt(t) does at 0. A wrong entry only
      * slows Newton's iteration and extrapolation, where a NaN would stop them. */
-    clear_undefined(dfdy, stepper->size * stepper->size);
-    clear_undefined(dfdt, stepper->size);
+    vector_clear_undefined(dfdy, stepper->size * stepper->size);
+    vector_clear_undefined(dfdt, stepper->size);
     return STEP_TAKEN;
 }
 
@@ -117,7 +111,7 @@ enum step_result stepper_sparse_jacobian(struct stepper *stepper, double t, cons
     const int code = evaluator->sparse.evaluate(t, y, values, evaluator->system.params);
     if (code != GSL_SUCCESS)
         return record_fault(stepper, code, t, y);
-    clear_undefined(values, count);
+    vector_clear_undefined(values, count);
     return STEP_TAKEN;
 }
 

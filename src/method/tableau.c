@@ -1,6 +1,7 @@
 #include "method/tableau.h"
 
 #include "base/arena.h"
+#include "base/vector.h"
 
 #include <math.h>
 
@@ -54,14 +55,6 @@ struct forest {
     size_t count;
 };
 
-static double dot(const double a[], const double b[], size_t count)
-{
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += a[i] * b[i];
-    return sum;
-}
-
 /* Adds the tree whose weights are the products of `stem` and `branch`; both NULL for one node. */
 static void plant(struct forest *forest, struct tree tree, const double stem[],
                   const double branch[])
@@ -75,7 +68,7 @@ static void plant(struct forest *forest, struct tree tree, const double stem[],
     for (size_t i = 0; i < stages; i++)
         tree.at_root[i] = stem ? stem[i] * branch[i] : 1;
     for (size_t i = 0; i < stages; i++)
-        tree.as_branch[i] = dot(forest->tableau->a + i * stages, tree.at_root, stages);
+        tree.as_branch[i] = vector_dot(forest->tableau->a + i * stages, tree.at_root, stages);
     forest->trees = trees;
     trees[forest->count++] = tree;
 }
@@ -106,7 +99,7 @@ int tableau_order(const struct tableau *tableau, const double weights[], double 
         ends[order + 1] = forest.count;
         for (size_t i = ends[order]; i < forest.count; i++) {
             const struct tree *tree = &forest.trees[i];
-            const double sum = dot(weights, tree->at_root, tableau->stages);
+            const double sum = vector_dot(weights, tree->at_root, tableau->stages);
             holds &= fabs(tree->density * sum - 1) <= tolerance;
         }
         order += holds;

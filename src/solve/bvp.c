@@ -1,5 +1,7 @@
 #include "solve/bvp.h"
 
+#include "base/vector.h"
+
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -26,14 +28,6 @@ bool bvp_open(struct bvp *bvp, const struct module *module, const struct values 
 double bvp_generic(size_t index)
 {
     return 0.5 + fmod(sqrt(2.3 + 7.1 * (double)index), 1);
-}
-
-/* Sound equations can lack a derivative at a point, as sqrt(u) does at 0. */
-static void clear_undefined(double values[], size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (!isfinite(values[i]))
-            values[i] = 0;
 }
 
 static bool evaluate(struct bvp *bvp, double x, const double y[], double rates[])
@@ -66,7 +60,7 @@ bool bvp_rates(struct bvp *bvp, double x, const double y[], double rates[], doub
         if (bvp->system->jacobian(x, y, jacobian, bvp->time_slopes, bvp->system->params) !=
             GSL_SUCCESS)
             return false;
-        clear_undefined(jacobian, n * n);
+        vector_clear_undefined(jacobian, n * n);
     }
     for (size_t i = 0; bvp->strength != 1 && i < n; i++) {
         if (bvp->module->rate_state[i] != MODULE_NONE)
@@ -92,6 +86,6 @@ bool bvp_conditions(struct bvp *bvp, const double near[], const double far[], do
     boundary_evaluate(bvp->module->model, bvp->values->slots, bvp->ends, bvp->nodes, residuals,
                       slopes);
     if (slopes)
-        clear_undefined(slopes, 2 * n * n);
+        vector_clear_undefined(slopes, 2 * n * n);
     return all_finite(residuals, n);
 }

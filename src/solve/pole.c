@@ -1,12 +1,6 @@
 #include "solve/pole.h"
 
-static double magnitude(const double y[], size_t count)
-{
-    double largest = 0;
-    for (size_t i = 0; i < count; i++)
-        largest = fmax(largest, fabs(y[i]));
-    return largest;
-}
+#include "base/vector.h"
 
 /* Follows the solution for as long as it grows. */
 static enum step_result look_ahead(struct stepper *scout, double t, const double y[], double end)
@@ -14,7 +8,7 @@ static enum step_result look_ahead(struct stepper *scout, double t, const double
     enum { MOST_STEPS = 20000 };
     enum step_result result = stepper_restart(scout, t, y);
     while (result == STEP_TAKEN && scout->t != end && scout->work.steps < MOST_STEPS &&
-           magnitude(scout->y, scout->size) >= magnitude(scout->y_before, scout->size))
+           vector_largest(scout->y, scout->size) >= vector_largest(scout->y_before, scout->size))
         result = stepper_step(scout, end);
     return result;
 }
@@ -32,8 +26,8 @@ kutta_status pole_check_row(const struct failed_run *run, double t, const double
     /* Near a pole the steps are shorter than the distance to it, and the state soars. */
     const size_t n = stepper->size;
     if (fabs(stepper->t - stepper->t_before) >= fabs(shift) ||
-        magnitude(y, n) <= 100 * magnitude(values_start(run->values), n) ||
-        magnitude(y, n) <= magnitude(stepper->y_before, n))
+        vector_largest(y, n) <= 100 * vector_largest(values_start(run->values), n) ||
+        vector_largest(y, n) <= vector_largest(stepper->y_before, n))
         return KUTTA_OK;
 
     struct failed_run ahead = *run;

@@ -1,0 +1,34 @@
+#include "base/vector.h"
+
+#include <math.h>
+
+bool vector_is_finite(const double v[], size_t n)
+{
+    for (size_t i = 0; i < n; i++)
+        if (!isfinite(v[i]))
+            return false;
+    return true;
+}
+
+double vector_largest(const double v[], size_t n)
+{
+    double largest = 0;
+    for (size_t i = 0; i < n; i++)
+        largest = fmax(largest, fabs(v[i]));
+    return largest;
+}
+
+double vector_dot(const double a[], const double b[], size_t n)
+{
+    double sum = 0;
+    for (size_t i = 0; i < n; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
+void vector_clear_undefined(double v[], size_t n)
+{
+    for (size_t i = 0; i < n; i++)
+        if (!isfinite(v[i]))
+            v[i] = 0;
+}

@@ -1,0 +1,18 @@
+/* Arrays of numbers. */
+#ifndef KUTTA_BASE_VECTOR_H
+#define KUTTA_BASE_VECTOR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+bool vector_is_finite(const double v[], size_t n);
+
+/* The largest magnitude. NaN is passed over. */
+double vector_largest(const double v[], size_t n);
+double vector_dot(const double a[], const double b[], size_t n);
+
+/* Puts zero for what is not finite: sound equations can lack a derivative at a point, as sqrt(u)
+ * does at 0. */
+void vector_clear_undefined(double v[], size_t n);
+
+#endif
