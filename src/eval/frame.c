@@ -16,12 +16,12 @@ static void sincos(double x, double *sine, double *cosine)
 }
 #endif
 
-static double apply(int op, double a, double b, double c)
+double frame_apply(int op, double a, double b, double c)
 {
     return expr_apply((enum expr_op)op, a, b, c);
 }
 
 struct frame frame_over(double registers[])
 {
-    return (struct frame){.registers = registers, .apply = apply, .sincos = sincos};
+    return (struct frame){.registers = registers, .apply = frame_apply, .sincos = sincos};
 }

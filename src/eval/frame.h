@@ -17,6 +17,9 @@ struct frame {
 /* The signature of GSL's right-hand side, with a frame for its parameters. */
 typedef int frame_function(double t, const double y[], double out[], void *frame);
 
+/* expr_apply(), in the types that generated C knows. */
+double frame_apply(int op, double a, double b, double c);
+
 struct frame frame_over(double registers[]);
 
 #endif

@@ -43,6 +43,12 @@ static int ascending(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
+void block_sort(const struct block *block)
+{
+    qsort(block->rows, block->size, sizeof *block->rows, ascending);
+    qsort(block->columns, block->size, sizeof *block->columns, ascending);
+}
+
 static void close_block(struct finder *f, size_t root)
 {
     struct block block = {.rows = f->ordered_rows + f->ordered_count,
@@ -54,8 +60,7 @@ static void close_block(struct finder *f, size_t root)
         block.rows[block.size] = row;
         block.columns[block.size++] = f->state[row].column;
     } while (row != root);
-    qsort(block.rows, block.size, sizeof *block.rows, ascending);
-    qsort(block.columns, block.size, sizeof *block.columns, ascending);
+    block_sort(&block);
     f->ordered_count += block.size;
     f->blocks->items[f->blocks->count++] = block;
 }

@@ -20,6 +20,9 @@ struct block {
     size_t size;
 };
 
+/* Puts both lists in ascending order. */
+void block_sort(const struct block *block);
+
 struct blocks {
     /* The first of each that is left over, or UNMATCHED. Then there are no blocks. */
     size_t spare_row, spare_column;

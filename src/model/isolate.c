@@ -166,12 +166,6 @@ static void give_up(struct solver *s, enum isolation_outcome outcome, size_t equ
     s->result.symbol = symbol;
 }
 
-static int by_value(const void *a, const void *b)
-{
-    const size_t first = *(const size_t *)a, second = *(const size_t *)b;
-    return (first > second) - (first < second);
-}
-
 /* Turns the block's columns into symbols on the way. */
 static void solve_block(struct solver *s, const struct block *block)
 {
@@ -179,10 +173,8 @@ static void solve_block(struct solver *s, const struct block *block)
     const size_t n = block->size;
     for (size_t i = 0; i < n; i++)
         block->columns[i] = s->symbol_of[block->columns[i]];
-    if (s->system->multiplier_count) { /* matching pairs a constraint with a coordinate */
-        qsort(block->rows, n, sizeof *block->rows, by_value);
-        qsort(block->columns, n, sizeof *block->columns, by_value);
-    }
+    if (s->system->multiplier_count) /* matching pairs a constraint with a coordinate */
+        block_sort(block);
     for (size_t i = 0; i < n; i++)
         s->result.places[block->columns[i]] = equations[block->rows[i]].place;
     if (n == 1 && explicit_column(s, &equations[block->rows[0]]) != UNMATCHED) {

@@ -1,6 +1,7 @@
 #include "solve/lanes.h"
 
 #include "eval/compiler.h"
+#include "eval/frame.h"
 #include "eval/lane_code.h"
 #include "eval/unrolled.h"
 #include "expr/derive.h"
@@ -215,12 +216,7 @@ void *lanes_new_scratch(const struct lanes *lanes)
     return aligned_alloc(ALIGNMENT, (lanes->entry->scratch_size / ALIGNMENT + 1) * ALIGNMENT);
 }
 
-static double apply(int op, double a, double b, double c)
-{
-    return expr_apply((enum expr_op)op, a, b, c);
-}
-
 double lanes_run(const struct lanes *lanes, void *scratch, const struct lane_feed *feed)
 {
-    return lanes->entry->run(scratch, &lanes->limits, feed, apply);
+    return lanes->entry->run(scratch, &lanes->limits, feed, frame_apply);
 }
