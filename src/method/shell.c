@@ -16,7 +16,7 @@ bool shell_init(struct shell *shell, const struct stepper *stepper, const struct
     return shell->ahead && shell->aside;
 }
 
-void shell_clear(struct shell *shell)
+static void shell_clear(struct shell *shell)
 {
     stepper_free(shell->ahead);
     stepper_free(shell->aside);

@@ -15,7 +15,6 @@ struct shell {
 /* `inner` has `open`, `close`, `step` and `restart`. False when out of memory; clear it even so. */
 bool shell_init(struct shell *shell, const struct stepper *stepper,
                 const struct stepper_ops *inner);
-void shell_clear(struct shell *shell);
 
 /* For struct stepper_ops. */
 bool shell_open(struct stepper *stepper, const struct stepper_ops *inner);

@@ -46,7 +46,7 @@ struct vec3 vec3_cross(struct graph *graph, struct vec3 a, struct vec3 b)
     return cross;
 }
 
-expr vec3_dot(struct graph *graph, struct vec3 a, struct vec3 b)
+static expr vec3_dot(struct graph *graph, struct vec3 a, struct vec3 b)
 {
     const expr two = products(graph, a.at[0], b.at[0], OP_ADD, a.at[1], b.at[1]);
     return expr_add(graph, two, expr_mul(graph, a.at[2], b.at[2]));

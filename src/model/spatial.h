@@ -17,7 +17,6 @@ struct vec3 vec3_along(enum axis axis, expr length);
 struct vec3 vec3_add(struct graph *graph, struct vec3 a, struct vec3 b);
 struct vec3 vec3_scale(struct graph *graph, expr factor, struct vec3 a);
 struct vec3 vec3_cross(struct graph *graph, struct vec3 a, struct vec3 b);
-expr vec3_dot(struct graph *graph, struct vec3 a, struct vec3 b);
 
 struct tensor {
     struct vec3 rows[3];

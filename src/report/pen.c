@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-void pen_quote(struct text *out, const char *string)
+/* Adds a string that gnuplot reads back unchanged, and in which it runs nothing. */
+static void pen_quote(struct text *out, const char *string)
 {
     text_add_char(out, '"');
     for (; *string; string++) {

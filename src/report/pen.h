@@ -27,9 +27,6 @@ struct lettering {
     bool is_bold;
 };
 
-/* Adds a string that gnuplot reads back unchanged, and in which it runs nothing. */
-void pen_quote(struct text *out, const char *string);
-
 /* The same for a phrase without its marks, and for the name of a file in gnuplot's folder. */
 void pen_quote_plain(struct text *out, const char *phrase);
 void pen_quote_file(struct text *out, const char *name);

@@ -45,8 +45,8 @@ static size_t cell_under(const struct panel_layout *panel, size_t axis, size_t p
                       ((double)pixel + 0.5) / (double)count);
 }
 
-void raster_sample_map(struct raster *raster, const struct panel_layout *panel, size_t columns,
-                       size_t rows)
+static void raster_sample_map(struct raster *raster, const struct panel_layout *panel,
+                              size_t columns, size_t rows)
 {
     if (!allocate(raster, columns, rows))
         return;

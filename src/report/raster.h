@@ -19,8 +19,6 @@ enum { RASTER_OUTSIDE = RASTER_COLOUR_LIMIT }; /* a pixel that shows the page */
 
 /* Where the cells are even, each is a whole number of pixels. */
 void raster_of_map(struct raster *raster, const struct panel_layout *panel);
-void raster_sample_map(struct raster *raster, const struct panel_layout *panel, size_t columns,
-                       size_t rows);
 void raster_of_bar(struct raster *raster, const struct panel_layout *panel);
 
 /* Whether the panel has so many dots that they are drawn as one image, darker where they crowd. */
