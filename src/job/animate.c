@@ -299,7 +299,7 @@ static kutta_status write_gif(struct shoot *shoot, kutta_error *err)
                                         .samples_per_frame = shoot->samples_per_frame,
                                         .trace_samples = TRACE_FRAMES * shoot->samples_per_frame,
                                         .frame_seconds = FRAME_SECONDS};
-    const struct output_context context = {module->inputs, module->input_count, shoot->notes};
+    const struct output_context context = figures_context(module, shoot->notes);
     return shoot->curves.problem.arena.failed
                ? fail_memory(err)
                : animation_write(shoot->path, &animation, &context, err);

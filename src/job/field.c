@@ -264,7 +264,7 @@ static kutta_status prepare(struct field *field, struct notes *notes, kutta_erro
 {
     struct problem *problem = &field->problem;
     const struct module *module = problem->module;
-    field->context = (struct output_context){module->inputs, module->input_count, notes};
+    field->context = figures_context(module, notes);
     kutta_status status = check_states(module, err);
     if (status == KUTTA_OK)
         status = check_options(field, err);

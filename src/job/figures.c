@@ -228,6 +228,11 @@ static bool writes_over(struct arena *arena, const char *figure, const char *out
            (strcmp(ending, ".pdf") == 0 && string_ends_with(figure, ".tex"));
 }
 
+struct output_context figures_context(const struct module *module, struct notes *notes)
+{
+    return (struct output_context){module->inputs, module->input_count, notes};
+}
+
 kutta_status figures_check(const struct request *request, struct scope scope,
                            const struct output_context *context, kutta_error *err)
 {

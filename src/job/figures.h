@@ -4,7 +4,11 @@
 
 #include "job/job.h"
 #include "job/numbers.h"
+#include "module/module.h"
 #include "report/plot.h"
+
+/* What keeps a figure from replacing a file that the module was read from. */
+struct output_context figures_context(const struct module *module, struct notes *notes);
 
 /* Refuses, before any work is done, a path that cannot be drawn or that would replace an input, the
  * file of -o or another figure, and a malformed --log, --size or range. The ranges may use the

@@ -217,8 +217,7 @@ static kutta_status prepare(struct fitting *fitting, const struct request *reque
         status = gather_observations(fitting, err);
     if (status != KUTTA_OK)
         return status;
-    fitting->context =
-        (struct output_context){problem->module->inputs, problem->module->input_count, notes};
+    fitting->context = figures_context(problem->module, notes);
     status = figures_check(request, problem_scope(problem, NULL), &fitting->context, err);
     return status == KUTTA_OK && request->output
                ? output_context_check(&fitting->context, request->output, err)

@@ -60,7 +60,7 @@ static kutta_status prepare(struct inquiry *inquiry, const struct request *reque
     if (status != KUTTA_OK)
         return status;
     const struct module *module = problem->module;
-    inquiry->context = (struct output_context){module->inputs, module->input_count, notes};
+    inquiry->context = figures_context(module, notes);
     struct methods methods = {0};
     status = tangent_check(module, err);
     if (status == KUTTA_OK)

@@ -12,12 +12,6 @@
 
 enum { DEFAULT_PANEL_LIMIT = 4, DEFAULT_CURVE_LIMIT = 12, MARKED_ROW_LIMIT = 41 };
 
-static struct output_context context_of(const struct curves *curves)
-{
-    const struct module *module = curves->problem.module;
-    return (struct output_context){module->inputs, module->input_count, curves->notes};
-}
-
 /* The column that is this one's derivative, or TABLE_NO_COLUMN. */
 static size_t rate_column(const struct curves *curves, size_t column)
 {
@@ -254,7 +248,7 @@ kutta_status run_figures_prepare(struct run_figures *figures, struct curves *cur
     figures->items = ARENA_NEW(&problem->arena, struct run_figure, request->figure_count);
     if (!figures->items)
         return fail_memory(err);
-    const struct output_context context = context_of(curves);
+    const struct output_context context = figures_context(curves->problem.module, curves->notes);
     kutta_status status = figures_check(request, problem_scope(problem, ""), &context, err);
     bool has_lines = false;
     while (status == KUTTA_OK && figures->count < request->figure_count) {
@@ -283,7 +277,7 @@ static kutta_status draw_map(const struct run_figure *item, struct curves *curve
 {
     struct arena arena = {0};
     struct figure figure;
-    const struct output_context context = context_of(curves);
+    const struct output_context context = figures_context(curves->problem.module, curves->notes);
     kutta_status status = array_map_figure(item->map, curves, &arena, &figure, err);
     if (status == KUTTA_OK && figure.panel_count > 0)
         status =
@@ -298,7 +292,7 @@ static kutta_status draw(const struct run_figure *item, struct curves *curves, k
 {
     struct arena arena = {0};
     struct figure figure;
-    const struct output_context context = context_of(curves);
+    const struct output_context context = figures_context(curves->problem.module, curves->notes);
     kutta_status status = compose(item, curves, &arena, &figure, err);
     if (status == KUTTA_OK)
         status = run_figure_add_poses(item, curves, &arena, &figure, err);

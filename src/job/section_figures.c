@@ -18,12 +18,6 @@ struct section_figure {
     size_t ways;
 };
 
-static struct output_context context_of(const struct curves *curves)
-{
-    const struct module *module = curves->problem.module;
-    return (struct output_context){module->inputs, module->input_count, curves->notes};
-}
-
 /* ---- What is drawn without --x and --y. The results are indices of columns. */
 
 static bool is_free(const struct section *section, size_t column)
@@ -203,7 +197,7 @@ static kutta_status draw(const struct section_figure *item, const struct curves 
     for (size_t i = 0; i < count; i++)
         traces[i].kind = points <= MARKED_POINT_LIMIT ? CURVE_MARKERS : CURVE_DOTS;
     struct figure figure;
-    const struct output_context context = context_of(curves);
+    const struct output_context context = figures_context(curves->problem.module, curves->notes);
     kutta_status status = chart_figure(&item->chart, traces, count, arena, &figure, err);
     if (status == KUTTA_OK && !colour_each_curve(&figure, arena))
         status = fail_memory(err);
@@ -253,7 +247,8 @@ kutta_status section_figures_prepare(struct section *section, kutta_error *err)
     section->figures = ARENA_NEW(&problem->arena, struct section_figure, request->figure_count);
     if (!section->figures)
         return fail_memory(err);
-    const struct output_context context = context_of(&section->curves);
+    const struct output_context context =
+        figures_context(section->curves.problem.module, section->curves.notes);
     kutta_status status = figures_check(request, problem_scope(problem, ""), &context, err);
     for (size_t i = 0; status == KUTTA_OK && i < request->figure_count; i++) {
         section->figures[i].request = &request->figures[i];

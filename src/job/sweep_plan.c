@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "eval/load.h"
+#include "job/figures.h"
 #include "job/probe.h"
 #include "job/sweep.h"
 
@@ -213,8 +214,7 @@ kutta_status sweep_prepare(struct sweep *sweep, const struct request *request, s
     kutta_status status = problem_load(problem, request, notes, err);
     if (status != KUTTA_OK)
         return status;
-    sweep->context =
-        (struct output_context){problem->module->inputs, problem->module->input_count, notes};
+    sweep->context = figures_context(problem->module, notes);
     status = check_request(problem, err);
     if (status == KUTTA_OK)
         status = choose_columns(sweep, err);
