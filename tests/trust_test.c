@@ -115,6 +115,22 @@ static void a_pulse_that_was_jumped_is_caught(void)
     check(error < 1e-6 || member(outcome, "trusted_until") < 0.61, "the jump is trusted");
 }
 
+static void auto_feels_a_smooth_pulse_from_rest(void)
+{
+    write_file("m.model", "y' = exp(-((t - 5)/0.05)^2)\ny(0) = 0\nspan t = 0 .. 10\n");
+    const struct table rows = kutta_table("run m.model --at 10");
+    check_near(cell(&rows, 0, "y"), 0.05 * sqrt(M_PI), 1e-9, "the pulse's area");
+}
+
+static void a_condition_that_turns_nan_is_told(void)
+{
+    static const char model[] = "x' = -1\nx(0) = 1.25\nspan t = 0 .. 3\nwhen %s: stop\n";
+    write_file("m.model", arena_printf(test_arena(), model, "sqrt(x) > 2"));
+    check_contains(kutta("run m.model").err, "`when` is not finite, first at t = 1.2");
+    write_file("m.model", arena_printf(test_arena(), model, "x > 0 and sqrt(x) > 2"));
+    check(!strstr(kutta("run m.model").err, "not finite"), "a guarded NaN is warned of");
+}
+
 static void still_and_decayed_states_are_trusted(void)
 {
     write_file("m.model", "x' = -x\nc' = 0\nz' = sin(t)^2 + cos(t)^2 - 1\nw'' = 1\n"
@@ -168,6 +184,8 @@ int main(void)
         TEST(chaos_is_doubted_in_time),
         TEST(a_pole_that_was_stepped_over_is_caught),
         TEST(a_pulse_that_was_jumped_is_caught),
+        TEST(auto_feels_a_smooth_pulse_from_rest),
+        TEST(a_condition_that_turns_nan_is_told),
         TEST(still_and_decayed_states_are_trusted),
         TEST(the_check_changes_no_row),
         TEST(several_curves_share_a_line),

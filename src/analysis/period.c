@@ -1,6 +1,7 @@
 /* The measure `period`: of all the states together, or of one formula. */
 #include "analysis/pass.h"
 #include "analysis/repetition.h"
+#include "model/linearity.h"
 #include "solve/options.h"
 #include "solve/twin.h"
 
@@ -176,9 +177,7 @@ static kutta_status prepare(struct pass *pass, kutta_error *err)
     bool *is_autonomous = pass->shared = malloc(sizeof *is_autonomous);
     if (!is_autonomous)
         return fail_memory(err);
-    *is_autonomous = model && !model->event_count;
-    for (size_t i = 0; model && i < model->state_count; i++)
-        *is_autonomous &= !expr_uses(model->graph, model->rates[i], EXPR_GROUP_BIT(GROUP_TIME));
+    *is_autonomous = model && !model->event_count && !model_is_forced(model);
     return KUTTA_OK;
 }
 

@@ -4,7 +4,7 @@
 #include "base/number.h"
 #include "job/destination.h"
 #include "job/run_trust.h"
-#include "model/model.h"
+#include "model/linearity.h"
 #include "solve/blocks.h"
 
 #include <inttypes.h>
@@ -29,14 +29,6 @@ struct collector {
 
 /* ---- Before anything is solved */
 
-static bool depends_on_time(const struct model *model)
-{
-    for (size_t i = 0; model && i < model->state_count; i++)
-        if (expr_uses(model->graph, model->rates[i], EXPR_GROUP_BIT(GROUP_TIME)))
-            return true;
-    return false;
-}
-
 static kutta_status check_continuation(const struct curves *curves, kutta_error *err)
 {
     const struct problem *problem = &curves->problem;
@@ -44,7 +36,7 @@ static kutta_status check_continuation(const struct curves *curves, kutta_error 
     if (count == 0 || problem->variations[count - 1].slot >= problem->module->parameter_count)
         return fail_input(err, "--continue follows a parameter, which the last --vary must name\n"
                                "For example, up and down again: --vary w=1:2:50,2:1:50");
-    if (problem->request->when && depends_on_time(problem->module->model))
+    if (problem->request->when && model_is_forced(problem->module->model))
         notes_warn(curves->notes,
                    "each member starts %s over, so the forcing may jump in phase\n"
                    "Use --period, or let --to be a whole number of periods.",

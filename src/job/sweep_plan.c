@@ -44,6 +44,17 @@ static void inherit_unit(struct sweep *sweep, struct column *measure, const char
     probe_free(&probe);
 }
 
+static void label_measure(struct problem *problem, struct quantity *measure)
+{
+    const char *time_unit = problem->module->time.unit;
+    if (strcmp(measure->name, "linear_gap") == 0) {
+        measure->label = "Gap to the linearized motion";
+    } else if (strcmp(measure->name, "lyapunov") == 0) {
+        measure->label = "Largest Lyapunov exponent";
+        measure->unit = time_unit ? arena_printf(&problem->arena, "1/%s", time_unit) : NULL;
+    }
+}
+
 static kutta_status choose_columns(struct sweep *sweep, kutta_error *err)
 {
     struct problem *problem = &sweep->problem;
@@ -58,17 +69,18 @@ static kutta_status choose_columns(struct sweep *sweep, kutta_error *err)
         if (words_have((struct words){typed.items, i}, typed.items[i]))
             return fail_input(err, "--measure %s is given twice", typed.items[i]);
         columns[i].quantity.name = typed.items[i];
-        if (strcmp(typed.items[i], "linear_gap") == 0) /* or "gap" would be set as a subscript */
-            columns[i].quantity.label = "linear_gap";
         status =
             measures_read(&sweep->measures, module, "--measure", typed.items[i], &formulas[i], err);
     }
     if (status == KUTTA_OK)
         status = columns_choose_for_sweep(problem, columns, typed.count, &sweep->columns, err);
     sweep->first_measure = sweep->columns.time + 1 + module->state_count + module->output_count;
-    for (size_t i = 0; status == KUTTA_OK && i < typed.count; i++)
+    for (size_t i = 0; status == KUTTA_OK && i < typed.count; i++) {
+        struct column *measure = &sweep->columns.all[sweep->first_measure + i];
         if (formulas[i])
-            inherit_unit(sweep, &sweep->columns.all[sweep->first_measure + i], formulas[i]);
+            inherit_unit(sweep, measure, formulas[i]);
+        label_measure(problem, &measure->quantity);
+    }
     const struct passes passes = sweep->measures.passes;
     for (size_t i = 0; status == KUTTA_OK && i < passes.count; i++)
         if (passes.items[i].kind == &period_pass)

@@ -61,3 +61,11 @@ bool model_is_linear(struct model *model, const struct values *values)
     walk_free(&walk);
     return is_linear;
 }
+
+bool model_is_forced(const struct model *model)
+{
+    for (size_t i = 0; model && i < model->state_count; i++)
+        if (expr_uses(model->graph, model->rates[i], EXPR_GROUP_BIT(GROUP_TIME)))
+            return true;
+    return false;
+}

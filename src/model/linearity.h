@@ -7,4 +7,7 @@
  * make zero are dropped. It never says so of a model that is not linear. */
 bool model_is_linear(struct model *model, const struct values *values);
 
+/* Whether any rate depends on the time itself. False for NULL. */
+bool model_is_forced(const struct model *model);
+
 #endif

@@ -221,6 +221,46 @@ static kutta_status slides_on_two(const struct events *events, kutta_error *err)
     return status;
 }
 
+/* ---- Conditions that are no number */
+
+static bool is_undefined_at(struct events *events, struct stepper *stepper, double t)
+{
+    const struct event_system *system = events->system;
+    struct guard_reading *readings = events->modes.trial;
+    double *y = events->locator.y;
+    if (stepper_state_at(stepper, t, y) != STEP_TAKEN)
+        return false;
+    system->read(system->self, t, y, readings);
+    for (size_t i = 0; i < system->guard_count; i++)
+        events->judged_modes[i] = isnan(readings[i].value) ? (double)NAN : events->modes.values[i];
+    system->judge(system->self, t, y, events->judged_modes, events->truths);
+    for (size_t i = 0; i < system->event_count; i++)
+        if (!system->events[i].is_periodic && isnan(events->truths[i]))
+            return true;
+    return false;
+}
+
+/* A guard that turns NaN crosses nothing, so the search from `good` has passed over it. */
+static void note_undefined(struct events *events, struct stepper *stepper, double good)
+{
+    enum { HALVINGS = 50 };
+    const struct sample *clear = &events->locator.clear;
+    bool has_nan = false;
+    for (size_t i = 0; i < events->system->guard_count; i++)
+        has_nan |= isnan(clear->readings[i].value);
+    double bad = clear->t;
+    if (!has_nan || events->report->undefined_column || !is_undefined_at(events, stepper, bad))
+        return;
+    if (is_undefined_at(events, stepper, good))
+        bad = good;
+    for (int i = 0; i < HALVINGS && bad != good; i++) {
+        const double middle = (good + bad) / 2;
+        *(is_undefined_at(events, stepper, middle) ? &bad : &good) = middle;
+    }
+    events->report->undefined_column = "the condition of a `when`";
+    events->report->undefined_at = bad;
+}
+
 /* ---- Searching */
 
 kutta_status events_search(struct events *events, const struct failed_run *run, kutta_error *err)
@@ -231,6 +271,7 @@ kutta_status events_search(struct events *events, const struct failed_run *run, 
     const enum search search = locator_search(locator, stepper, until);
     if (search == SEARCH_FAILED)
         return diagnose_step(*run, locator->result, err);
+    note_undefined(events, stepper, events->t);
     events->has_happened = false;
     events->is_due = events->is_located = search == SEARCH_FOUND;
     events->t = events->is_located ? locator->ahead.t : locator->clear.t;

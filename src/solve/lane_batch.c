@@ -1,5 +1,6 @@
 #include "solve/lane_batch.h"
 
+#include "model/linearity.h"
 #include "model/variational.h"
 #include "solve/budget.h"
 #include "solve/options.h"
@@ -232,6 +233,7 @@ static kutta_status compile_for(const struct batch_plan *plan, const struct valu
         .rtol = settled.rtol,
         .atol = fmax(settled.atol, 1e-300),
         .longest_step = options->longest_step > 0 ? options->longest_step : (double)INFINITY,
+        .fewest_steps = model_is_forced(plan->module->model) ? FEWEST_FORCED_STEPS : 16,
         .max_steps = isnan(options->max_steps) ? BUDGET_DEFAULT_STEPS : options->max_steps,
     };
     struct builder builder = {.graph = plan->module->model->graph};

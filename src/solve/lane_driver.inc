@@ -48,7 +48,7 @@ OUTLINE void refill(struct scratch *w, struct stride *s, struct progress *g, int
         s->y[i][lane] = i < STATES - INTEGRALS ? member.start[i] : 0;
     for (int i = 0; i < PEAKS; i++)
         g->records[i][lane] = -HUGE_VAL;
-    const double span = member.to - member.from, longest = span / 16;
+    const double span = member.to - member.from, longest = span / w->limits.fewest_steps;
     s->t[lane] = g->reviewed_t[lane] = member.from;
     s->h[lane] = 1e-4 * span;
     /* The time of a pole is known only to the tolerance, so a near one may precede the end. */

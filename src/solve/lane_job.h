@@ -26,7 +26,7 @@ struct lane_feed {
 
 struct lane_limits {
     double rtol, atol;
-    double longest_step, max_steps;
+    double longest_step, fewest_steps, max_steps;
 };
 
 /* The compiled code exports one, as kutta_lanes. */

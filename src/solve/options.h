@@ -4,6 +4,10 @@
 
 #include "solve/solve.h"
 
+/* Where nothing happens, adaptive steps grow without limit and may jump a pulse that is to come.
+ * So `auto` takes about this many steps at least if the equations read the time. */
+enum { FEWEST_FORCED_STEPS = 100 };
+
 /* Fills in the method, the kind of stepping, and the step or the tolerances. */
 kutta_status options_settle(const struct solve_options *options, double from, double to,
                             struct solve_report *settled, kutta_error *err);

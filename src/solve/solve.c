@@ -1,9 +1,11 @@
 #include "solve/solve.h"
 
 #include "method/shifted.h"
+#include "model/linearity.h"
 #include "solve/boundary.h"
 #include "solve/driver.h"
 #include "solve/options.h"
+#include "solve/registry.h"
 
 #include <stdlib.h>
 
@@ -35,6 +37,15 @@ static kutta_status lay_columns(struct run *run, unsigned wanted, kutta_error *e
     return KUTTA_OK;
 }
 
+static double longest_step(const struct run *run, double asked)
+{
+    const double from = run->schedule.from, to = run->schedule.to;
+    if (run->report.method != registry_automatic(false) || !model_is_forced(run->module->model))
+        return asked;
+    const double part = fmax(fabs(to - from) / FEWEST_FORCED_STEPS, grid_finest_spacing(from, to));
+    return asked > 0 ? fmin(asked, part) : part;
+}
+
 static kutta_status start_stepper(struct run *run, const struct solve_options *options,
                                   kutta_error *err)
 {
@@ -45,7 +56,7 @@ static kutta_status start_stepper(struct run *run, const struct solve_options *o
         schedule->follows_steps |= options->times.kind == TIMES_DEFAULT;
     }
     run->awaits_solution = run->module->boundary != NULL;
-    run->longest_step = run->awaits_solution ? 0 : options->longest_step;
+    run->longest_step = run->awaits_solution ? 0 : longest_step(run, options->longest_step);
     run->budget = (struct budget){
         .max_steps = options->max_steps, .end = schedule->to, .reviewed_t = schedule->from};
     const struct stepper_setup setup = {
