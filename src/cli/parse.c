@@ -238,6 +238,13 @@ static kutta_status validate(const struct request *request, kutta_error *err)
     if (!request->argument && command->argument && *command->argument != '[')
         return fail_input(err, "%s needs a %s\nFor example: kutta %s %s", command->name,
                           command->argument, command->name, command->examples[0].arguments);
+    const char *idle = request->set.count ? "--set"
+                       : request->to      ? "--to"
+                       : request->step    ? "--step"
+                                          : NULL;
+    if (idle && !request->argument)
+        return fail_input(err, "%s needs a model\nFor example: kutta %s pendulum --step 0.1", idle,
+                          command->name);
     if (request->every && request->at)
         return fail_input(err, "--every and --at both choose the rows\nLeave one of them out.");
     return KUTTA_OK;

@@ -27,10 +27,6 @@ static kutta_status load(struct problem *problem, const struct request *request,
     if (request->argument)
         return problem_load(problem, request, notes, err);
     *problem = (struct problem){.request = request};
-    const char *idle = request->set.count ? "--set" : request->to ? "--to" : "--step";
-    if (request->set.count || request->to || request->step)
-        return fail_input(err, "%s needs a model\nFor example: kutta stability pendulum --step 0.1",
-                          idle);
     return KUTTA_OK;
 }
 
