@@ -112,6 +112,9 @@ static void a_guess_comes_with_a_warning(void)
     check_reads("t,x\n0,1\nSource: our own\n", "t x|0 1", "a.csv:3:1: warning: the table ends");
     check_reads("t;x\ns;m\n0;1\n", "t[s] x[m]|0 1", "a.csv:2:1: warning: this row is taken");
     check_reads("t;x\n1;1.234\n", "t x|1 1.234", "a.csv:2:3: warning: this point");
+    check_reads("t\tx\n1\t1.234\n", "t x|1 1.234", "a.csv:2:3: warning: this point");
+    check_reads("t,x\n1,1.234\n2,604\n", "t x|1 1.234|2 604", "a.csv:2:3: warning: this point");
+    check_reads("t;x\n1;1,234\n2;604\n", "t x|1 1.234|2 604", "a.csv:2:3: warning: this comma");
 }
 
 static void what_is_ambiguous_is_refused_with_its_place(void)

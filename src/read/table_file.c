@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "read/table_shape.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { CELL_LIMIT = 16000000 };
@@ -17,6 +18,7 @@ struct census {
     size_t numbers, texts, garbled;
     struct marks marks;
     bool is_irregular; /* it does not count the rows */
+    bool has_count;    /* as 604, beside which 7.358 looks like thousands */
     double last;
     size_t target; /* in the table, or TABLE_NO_COLUMN */
 };
@@ -28,7 +30,7 @@ struct table_reader {
     struct marks marks;
     const char *end; /* of the last row with a number */
     size_t row_count;
-    bool has_warned_of_short_row, has_warned_of_point;
+    bool has_warned_of_short_row, has_warned_of_mark;
     struct notes *notes;
     kutta_error *err;
 };
@@ -120,6 +122,7 @@ static kutta_status take_census(struct table_reader *reader)
                 continue;
             column->is_irregular |=
                 cell.mark || (column->numbers && cell.number != column->last + 1);
+            column->has_count |= !cell.mark && fabs(cell.number) >= 10 && fabs(cell.number) < 1000;
             column->last = cell.number;
             column->numbers++;
             note_mark(&column->marks, cell);
@@ -164,18 +167,24 @@ static kutta_status settle_doubt(struct table_reader *reader, const struct censu
     const bool has_same = is_point ? marks.has_point : marks.has_comma;
     const bool has_other = is_point ? marks.has_comma : marks.has_point;
     const struct place place = shape_place(&reader->shape, cell.start);
-    if (!has_other && !has_same && is_point && has_semicolons && !reader->has_warned_of_point) {
-        notes_warn_at(reader->notes, place,
-                      "this point is read as a decimal point, not as a mark of thousands");
-        reader->has_warned_of_point = true;
-    }
-    if (!has_other && (has_same || is_point || has_semicolons))
+    const char *mark = is_point ? "point" : "comma";
+    if (!has_other && (has_same || is_point || has_semicolons)) {
+        const bool is_suspect =
+            column->has_count || (is_point && (has_semicolons || reader->shape.separator == '\t'));
+        if (!has_same && is_suspect && !reader->has_warned_of_mark) {
+            notes_warn_at(reader->notes, place,
+                          "this %s is read as a decimal %s, not as a mark of thousands\n"
+                          "If it marks thousands, save the numbers without it.",
+                          mark, mark);
+            reader->has_warned_of_mark = true;
+        }
         return KUTTA_OK;
+    }
     const int length = (int)cell.length;
     return fail_at(reader->err, place,
                    "the %s in %.*s may mark decimals or thousands\n"
                    "Write %.*s0 for decimals, or leave the mark out for thousands.",
-                   is_point ? "point" : "comma", length, cell.start, length, cell.start);
+                   mark, length, cell.start, length, cell.start);
 }
 
 static kutta_status store_cell(struct table_reader *reader, const struct census *column,
