@@ -64,6 +64,7 @@ static void refusals_say_what_to_type(void)
         {"d²x/dt = 1", "Write d²x/dt²"},
         {"x' = SQRT(x)", "Write sqrt(x)."},
         {"x' = arcsen(x)", "Write asin(x)."},
+        {"x' = square(t)", "Write sign(sin(x))"},
         {"x' = sin²(x)", "Write sin(x)^2."},
         {"x' = √x", "Write sqrt(x)."},
         {"x\u0307 = 1", "with a prime"},
