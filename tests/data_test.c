@@ -80,6 +80,28 @@ static void faults_of_a_table_are_located(void)
     check_refused(kutta("run m.model"), "Its columns are t, torque");
 }
 
+static void an_output_outside_its_table_fails(void)
+{
+    write_file("f.csv", "t,f\n0,0\n1,2\n");
+    write_file("m.model", "data f = \"f.csv\"\nx' = 1\nx(0) = 0\noutput w = f(t*x')\n"
+                          "output root = sqrt(f(t/2) - 1)\n");
+    const struct outcome beyond = kutta("run m.model --at 1,2");
+    check_status(beyond, 1);
+    check_contains(beyond.err, "w has no value at t = 2, where f is wanted outside its table");
+    check_status(kutta("run m.model --at 0.5,1"), 0);
+}
+
+static void times_after_a_column_of_row_numbers_are_noticed(void)
+{
+    write_file("f.csv", "N;t;f\n0;0;0\n1;0,5;2\n");
+    write_file("m.model",
+               "data f = \"f.csv\", \"f\"\nx' = 1 + 0*f(t)\nx(0) = 0\nspan t = 0 .. 1\n");
+    write_file("d.csv", "N;Tiempo (s);x\n1;0,25;0,75\n");
+    const struct outcome run = kutta("run m.model --data d.csv");
+    check_contains(run.err, "first column, N, and not of its column t");
+    check_contains(run.err, "at most 0.5, at t = 0.25");
+}
+
 /* x = t, so the residuals are 0.3, -0.4 and, for y, 1. */
 static void write_measurements(void)
 {
@@ -97,6 +119,8 @@ static void a_run_gives_the_residuals(void)
     check_contains(run.err, "matches: \"note\"");
     check_contains(run.err, "1 of its 4 rows outside");
     check(strcmp(run.out, kutta("run m.model").out) == 0, "the table is unchanged");
+    check_contains(kutta("run m.model --data d.csv --format json").out,
+                   "\"residuals\": [{\"column\": \"x\", \"count\": 2, \"rms\": 0.353553");
     check_refused(kutta("run m.model --data d.csv --match y=hight"), "height");
     check_refused(kutta("run m.model --data d.csv --match y=note"), "no number");
     check_refused(kutta("run m.model --data d.csv -o d.csv"), "would replace the input");
@@ -144,6 +168,8 @@ int main(void)
         TEST(a_long_uneven_table_gives_the_trapezoid_sum),
         TEST(a_second_derivative_is_warned_of),
         TEST(faults_of_a_table_are_located),
+        TEST(an_output_outside_its_table_fails),
+        TEST(times_after_a_column_of_row_numbers_are_noticed),
         TEST(a_run_gives_the_residuals),
         TEST(degrees_and_greek_names_are_understood),
         TEST(a_comparison_lists_each_residual),

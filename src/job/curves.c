@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "job/array_map.h"
 #include "job/firings.h"
+#include "model/check.h"
 #include "report/phrase.h"
 #include "solve/boundary.h"
 #include "solve/registry.h"
@@ -244,9 +245,31 @@ void track_open(struct track *track, struct curves *curves, size_t curve)
     track_advance(track, curves);
 }
 
+/* An output may be undefined in places, but not for want of a table's rows. */
+static kutta_status check_tables(const struct track *track, struct curves *curves)
+{
+    const struct module *module = track->motion.module;
+    const struct model *model = module->model;
+    const bool may_lack_rows = track->row && track->motion.run && model && model->input_count > 1 &&
+                               !track->motion.linearization &&
+                               curves->columns.extras & MODULE_OUTPUTS;
+    kutta_status status = KUTTA_OK;
+    for (size_t i = 0; may_lack_rows && status == KUTTA_OK && i < module->output_count; i++) {
+        if (!isnan(track->row[1 + module->state_count + i]))
+            continue;
+        status = problem_select(&curves->problem, track->curve / curves->methods.count,
+                                &curves->failure);
+        if (status == KUTTA_OK)
+            status = model_check_tables(model, &curves->problem.values, i, track->row[0],
+                                        track->row + 1, &curves->failure);
+    }
+    return status;
+}
+
 void track_advance(struct track *track, struct curves *curves)
 {
-    if (motion_next(&track->motion, &track->row, &curves->failure) != KUTTA_OK)
+    if (motion_next(&track->motion, &track->row, &curves->failure) != KUTTA_OK ||
+        check_tables(track, curves) != KUTTA_OK)
         record_failure(track, curves);
     if (track->row)
         array_maps_add(curves, track->curve, track->row);

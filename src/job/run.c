@@ -21,7 +21,7 @@ static void add_method(struct text *out, const struct curves *curves, size_t ind
 }
 
 /* What JSON has besides the columns and the rows. The work is that of all the curves together. */
-static void add_summary(struct text *out, const struct curves *curves)
+static void add_summary(struct text *out, const struct curves *curves, const char *residuals)
 {
     const bool has_several = curves->methods.count > 1;
     text_printf(out, "\"method\": %s", has_several ? "[" : "");
@@ -33,9 +33,11 @@ static void add_summary(struct text *out, const struct curves *curves)
                 has_several ? "]" : "", curves->work.steps, curves->work.evaluations);
     text_add(out, ",\n  ");
     run_trust_add_json(out, curves);
+    if (curves->measured)
+        text_printf(out, ",\n  \"residuals\": [%s]", residuals);
 }
 
-static kutta_status write_table(struct curves *curves, kutta_error *err)
+static kutta_status write_table(struct curves *curves, const char *residuals, kutta_error *err)
 {
     const struct request *request = curves->problem.request;
     struct destination destination;
@@ -49,7 +51,7 @@ static kutta_status write_table(struct curves *curves, kutta_error *err)
         return status;
     }
     struct text summary = {0};
-    add_summary(&summary, curves);
+    add_summary(&summary, curves, residuals);
     table_writer_close(&writer, text_string(&summary));
     destination.text.failed |= summary.failed;
     text_free(&summary);
@@ -84,19 +86,21 @@ static kutta_status run(const struct request *request, struct notes *notes, kutt
         status = run_data_read(&curves, err);
     if (status == KUTTA_OK)
         status = run_figures_prepare(&figures, &curves, err);
+    struct text residuals = {0};
+    if (status == KUTTA_OK)
+        status = run_data_tell(&curves, &residuals, err);
     if (status == KUTTA_OK)
         status = firings_open(&curves, err);
     if (status == KUTTA_OK && wants_table(request))
-        status = write_table(&curves, err);
+        status = write_table(&curves, text_string(&residuals), err);
     else if (status == KUTTA_OK)
         follow_unseen(&curves);
+    text_free(&residuals);
     if (status == KUTTA_OK)
         status = firings_close(&curves, err);
     firings_discard(&curves);
     if (status == KUTTA_OK)
         run_trust_tell(&curves);
-    if (status == KUTTA_OK)
-        status = run_data_tell(&curves, err);
     if (status == KUTTA_OK)
         status = run_figures_draw(&figures, err);
     if (status == KUTTA_OK)

@@ -1,6 +1,7 @@
 #include "job/run_data.h"
 
 #include "job/residuals.h"
+#include "report/json.h"
 
 #include <string.h>
 
@@ -27,8 +28,30 @@ kutta_status run_data_read(struct curves *curves, kutta_error *err)
     return status;
 }
 
-static kutta_status tell_curve(struct curves *curves, size_t curve, struct arena *arena,
-                               kutta_error *err)
+static void add_json(struct text *json, const char *curve, const char *column,
+                     struct residuals residuals)
+{
+    text_add(json, json->length ? ", {" : "{");
+    if (*curve) {
+        struct text plain = {0};
+        phrase_plain(&plain, curve);
+        text_add(json, "\"curve\": ");
+        json_string(json, text_string(&plain));
+        text_add(json, ", ");
+        json->failed |= plain.failed;
+        text_free(&plain);
+    }
+    text_add(json, "\"column\": ");
+    json_string(json, column);
+    text_printf(json, ", \"count\": %zu, \"rms\": ", residuals.count);
+    json_number(json, residuals.rms, 0);
+    text_add(json, ", \"largest\": ");
+    json_number(json, residuals.largest, 0);
+    text_add(json, "}");
+}
+
+static kutta_status tell_curve(struct curves *curves, size_t curve, struct text *json,
+                               struct arena *arena, kutta_error *err)
 {
     struct problem *problem = &curves->problem;
     const struct measured *measured = curves->measured;
@@ -44,6 +67,7 @@ static kutta_status tell_curve(struct curves *curves, size_t curve, struct arena
         const struct column *shown =
             &curves->columns.all[curves->columns.time + measured->columns[c].index];
         const struct residuals residuals = residuals_of(measured, &predicted, c, shown, arena);
+        add_json(json, which, shown->quantity.name, residuals);
         struct text line = {0};
         phrase_plain(&line, arena_printf(arena, "residuals of %s%s%s: %s", shown->quantity.name,
                                          *which ? " for " : "", which,
@@ -52,15 +76,15 @@ static kutta_status tell_curve(struct curves *curves, size_t curve, struct arena
         notes_add(curves->notes, "%s", text_string(&line));
         text_free(&line);
     }
-    return status == KUTTA_OK && arena->failed ? fail_memory(err) : status;
+    return status == KUTTA_OK && (arena->failed || json->failed) ? fail_memory(err) : status;
 }
 
-kutta_status run_data_tell(struct curves *curves, kutta_error *err)
+kutta_status run_data_tell(struct curves *curves, struct text *json, kutta_error *err)
 {
     kutta_status status = KUTTA_OK;
     for (size_t i = 0; curves->measured && status == KUTTA_OK && i < curves->count; i++) {
         struct arena arena = {0};
-        status = tell_curve(curves, i, &arena, err);
+        status = tell_curve(curves, i, json, &arena, err);
         arena_free(&arena);
     }
     return status;

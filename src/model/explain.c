@@ -1,4 +1,5 @@
 /* Tracing a failure to the place in the model that caused it. */
+#include "base/number.h"
 #include "expr/sampled.h"
 #include "model/assembly.h"
 #include "model/check.h"
@@ -72,6 +73,8 @@ static struct place origin_of(struct model *model, expr e)
     return (struct place){0};
 }
 
+#define OUTSIDE_TABLE " is wanted outside its table: the rows of %s run from %g to %g"
+
 static struct place describe_failure(const struct inquiry *inquiry, size_t at, struct text *why)
 {
     const struct expr_node *node = &inquiry->walk.nodes[at];
@@ -80,8 +83,8 @@ static struct place describe_failure(const struct inquiry *inquiry, size_t at, s
     model_add_formula(why, inquiry->model, inquiry->walk.ids[at]);
     if (node->op == OP_SAMPLED) {
         const struct sampled *table = sampled_at_address(a);
-        text_printf(why, " is wanted outside its table: the rows of %s run from %g to %g",
-                    table->path, table->knots[0], table->knots[table->piece_count]);
+        text_printf(why, OUTSIDE_TABLE, table->path, table->knots[0],
+                    table->knots[table->piece_count]);
         return origin_of(inquiry->model, inquiry->walk.ids[at]);
     }
     text_add(why, isnan(inquiry->now[at]) ? " is not a real number" : " is infinite");
@@ -164,4 +167,38 @@ struct place model_explain(struct model *model, const struct values *values, str
     if (!place.source)
         place = explain_rate(model, values, trouble, why);
     return place.source ? place : model->checks->rate_places[trouble.state];
+}
+
+kutta_status model_check_tables(const struct model *model, const struct values *values,
+                                size_t output, double t, const double y[], kutta_error *err)
+{
+    struct walk of_rates = {0}, walk = {0};
+    const bool is_collected =
+        walk_collect(&of_rates, model->graph, model->rates, model->state_count) &&
+        walk_collect(&walk, model->graph, &model->output_values[output], 1);
+    double *rates = is_collected
+                        ? calloc(model->state_count + of_rates.count + walk.count, sizeof(double))
+                        : NULL;
+    kutta_status status = rates ? KUTTA_OK : fail_memory(err);
+    if (rates) {
+        double *nodes = rates + model->state_count;
+        const double *inputs[EXPR_GROUPS] = {[GROUP_TIME] = &t,
+                                             [GROUP_STATE] = y,
+                                             [GROUP_RATE] = rates,
+                                             [GROUP_VALUE] = values->slots};
+        walk_evaluate(&of_rates, inputs, nodes, rates);
+        walk_evaluate(&walk, inputs, nodes, NULL);
+        const size_t at = first_failure(&walk, nodes, walk.roots[0]);
+        if (walk.nodes[at].op == OP_SAMPLED && isnan(nodes[at])) {
+            const struct sampled *table = sampled_at_address(nodes[walk.nodes[at].args[0]]);
+            status =
+                fail(err, "%s has no value at %s = %s, where %s" OUTSIDE_TABLE,
+                     model->outputs[output].name, model->time.name, number_text(t).chars,
+                     table->name, table->path, table->knots[0], table->knots[table->piece_count]);
+        }
+    }
+    free(rates);
+    walk_free(&of_rates);
+    walk_free(&walk);
+    return status;
 }

@@ -104,6 +104,18 @@ static const struct sampled *join_by_lines(struct arena *arena, const char *name
                                                .coefficients = coefficients});
 }
 
+static void warn_of_later_time(struct reader *reader, const struct statement *statement,
+                               const struct table *table, size_t column)
+{
+    const char *time = reader->draft.model->time.name;
+    const size_t found = time ? table_match_column(table, time) : TABLE_NO_COLUMN;
+    if (found != TABLE_NO_COLUMN && found != 0 && found != column)
+        notes_warn_at(reader->options->notes, statement->place,
+                      "%s is a function of the table's first column, %s, and not of its column %s\n"
+                      "If you mean that one, move it to the front.",
+                      statement->left->name, table->columns[0].name, table->columns[found].name);
+}
+
 const struct sampled *read_data(struct reader *reader, const struct statement *statement)
 {
     struct translator *t = &reader->translator;
@@ -122,6 +134,8 @@ const struct sampled *read_data(struct reader *reader, const struct statement *s
     const struct samples samples =
         reader_ok(reader) ? take_samples(reader, statement->place, &table, column, path)
                           : (struct samples){0};
+    if (reader_ok(reader))
+        warn_of_later_time(reader, statement, &table, column);
     table_free(&table);
     if (!reader_ok(reader) || samples.count < 2)
         return NULL;
