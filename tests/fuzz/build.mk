@@ -6,10 +6,10 @@ FLAGS = -std=c11 -D_XOPEN_SOURCE=700 -I$(source)/src -I$(build) $(GSL_CFLAGS) -M
 	-fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 VPATH = $(source):$(build)
 
-FOLDERS = base expr model read
+FOLDERS = base expr model module read
 FILES = $(patsubst $(source)/%,%,$(wildcard $(FOLDERS:%=$(source)/src/%/*.c))) \
 	src/eval/sha256.c src/job/checkpoint.c src/job/numbers.c src/job/study_file.c \
-	src/job/words.c src/module/module.c src/report/stage.c src/solve/grid.c \
+	src/job/words.c src/report/stage.c src/solve/grid.c \
 	generated/bundled_files.c tests/fuzz/targets.c
 OBJECTS = $(FILES:%.c=objects/%.o)
 
