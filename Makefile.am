@@ -380,8 +380,10 @@ libcommands_la_SOURCES += \
 	src/report/figure.h \
 	src/report/heat_map.c src/report/heat_map.h \
 	src/report/html.c src/report/html.h \
+	src/report/image_end.c src/report/image_end.h \
 	src/report/layout.c src/report/layout.h \
 	src/report/legend.c src/report/legend.h \
+	src/report/litter.c src/report/litter.h \
 	src/report/mathml.c src/report/mathml.h \
 	src/report/outline.c src/report/outline.h \
 	src/report/pen.c src/report/pen.h \
@@ -501,6 +503,18 @@ bin_PROGRAMS = kutta
 kutta_SOURCES = src/cli/main.c
 kutta_LDADD = libcommands.la libcore.la
 
+noinst_PROGRAMS = manual
+manual_SOURCES = src/cli/completion.c src/cli/man_page.c src/cli/manual.c src/cli/manual.h
+manual_LDADD = libcommands.la libcore.la
+man1_MANS = generated/kutta.1
+completiondir = $(datadir)/bash-completion/completions
+completion_DATA = generated/kutta.bash
+generated/kutta.1: manual$(EXEEXT)
+	$(AM_V_GEN)./manual$(EXEEXT) man >$@.new && mv $@.new $@
+generated/kutta.bash: manual$(EXEEXT)
+	$(AM_V_GEN)./manual$(EXEEXT) bash >$@.new && mv $@.new $@
+MOSTLYCLEANFILES += $(man1_MANS) $(completion_DATA)
+
 if HAVE_MPI
 bin_PROGRAMS += kutta-mpi
 endif
@@ -569,6 +583,7 @@ check_PROGRAMS += tests/mpi_test
 
 # tests of the commands
 check_PROGRAMS += tests/cli_test
+check_PROGRAMS += tests/faults_test tests/manual_test
 check_PROGRAMS += tests/run_test
 check_PROGRAMS += tests/own_method_test
 check_PROGRAMS += tests/run_plot_test
@@ -606,7 +621,9 @@ installcheck-local:
 		$$(PKG_CONFIG_PATH='$(pkgconfigdir)':$$PKG_CONFIG_PATH $(PKG_CONFIG) --cflags --libs kutta)
 	LD_LIBRARY_PATH='$(libdir)':$$LD_LIBRARY_PATH ./installed_user$(EXEEXT)
 	rm -f installed_user$(EXEEXT)
-	'$(bindir)/kutta$(EXEEXT)' run pendulum --at 1
+	KUTTA_CACHE=installed_out/cache '$(bindir)/kutta$(EXEEXT)' compare double_pendulum -o installed_out
+	test -s installed_out/index.html && rm -rf installed_out
+	test -s '$(mandir)/man1/kutta.1' && test -s '$(completiondir)/kutta.bash'
 
 # ---- Benchmarks
 

@@ -6,6 +6,15 @@
 
 enum { TERM_WIDTH = 21 };
 
+const char help_on_purpose[] = "Derives, linearizes and solves ordinary differential equations.";
+const char help_on_use[] =
+    "MODEL is the path of a .model, .urdf or .c file, or the name of a bundled model. "
+    "\"kutta COMMAND --help\" gives a command's options, and \"kutta --version\" the "
+    "version. The exit status is 0 when done, 1 if the computation or a write failed, "
+    "and 2 for bad usage or input.";
+const char help_on_numbers[] = "A number may be an expression in the parameters, such as 2*pi/w.";
+const char help_on_lists[] = "A LIST is A,B,C, or A:B:N (N values from A to B), or A:B:N:log.";
+
 /* Ends a term that began at `start`, and sets its meaning beside or below it. */
 static void add_meaning(struct text *out, size_t start, const char *meaning)
 {
@@ -26,8 +35,8 @@ static void add_example(struct text *out, const struct command *command, struct 
 
 static void add_program_help(struct text *out)
 {
-    text_add(out, "Usage: kutta COMMAND [MODEL] [OPTION]...\n\n"
-                  "Derives, linearizes and solves ordinary differential equations.\n\nCommands:\n");
+    text_printf(out, "Usage: kutta COMMAND [MODEL] [OPTION]...\n\n%s\n\nCommands:\n",
+                help_on_purpose);
     for (size_t i = 0; commands[i]; i++) {
         const size_t start = out->length;
         text_printf(out, "  %s %s", commands[i]->name,
@@ -38,22 +47,14 @@ static void add_program_help(struct text *out)
     for (size_t i = 0; commands[i]; i++)
         add_example(out, commands[i], commands[i]->examples[0]);
     text_add_char(out, '\n');
-    text_add_wrapped(
-        out,
-        "MODEL is the path of a .model, .urdf or .c file, or the name of a bundled model. "
-        "\"kutta COMMAND --help\" gives a command's options, and \"kutta --version\" the "
-        "version. The exit status is 0 when done, 1 if the computation or a write failed, "
-        "and 2 for bad usage or input.",
-        0);
+    text_add_wrapped(out, help_on_use, 0);
 }
 
 static void add_option(struct text *out, const struct option *option, const struct command *command)
 {
     const size_t start = out->length;
-    text_printf(out, "  %s%s%s", option->name, option->kind == OPTION_FLAG ? "" : " ",
-                option->value ? option->value : "");
-    if (option->kind == OPTION_CHOICE)
-        option_add_choices(out, option, command, "|");
+    text_add(out, "  ");
+    option_add_usage(out, option, command);
     add_meaning(out, start, option->help);
 }
 
@@ -67,9 +68,9 @@ static void add_command_help(struct text *out, const struct command *command)
         if (command->options & option->set)
             add_option(out, option, command);
     if (command->options & TAKES_MODEL)
-        text_add(out, "\nA number may be an expression in the parameters, such as 2*pi/w.\n");
+        text_printf(out, "\n%s\n", help_on_numbers);
     if (command->options & (TAKES_ROWS | TAKES_VARY))
-        text_add(out, "A LIST is A,B,C, or A:B:N (N values from A to B), or A:B:N:log.\n");
+        text_printf(out, "%s\n", help_on_lists);
     text_add(out, "\nExamples:\n");
     for (size_t i = 0; i < COUNT_OF(command->examples) && command->examples[i].arguments; i++)
         add_example(out, command, command->examples[i]);

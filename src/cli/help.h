@@ -3,6 +3,9 @@
 
 #include "job/job.h"
 
+/* Sentences that the man page shares. */
+extern const char help_on_purpose[], help_on_use[], help_on_numbers[], help_on_lists[];
+
 /* Adds the help for one command, or with NULL for the program. */
 void help_write(struct text *out, const struct command *command);
 

@@ -159,3 +159,11 @@ void option_add_choices(struct text *out, const struct option *option,
         if (option_choice(option, command, i))
             text_printf(out, "%s%s", out->length > start ? separator : "", option->choices[i]);
 }
+
+void option_add_usage(struct text *out, const struct option *option, const struct command *command)
+{
+    text_printf(out, "%s%s%s", option->name, option->kind == OPTION_FLAG ? "" : " ",
+                option->value ? option->value : "");
+    if (option->kind == OPTION_CHOICE)
+        option_add_choices(out, option, command, "|");
+}

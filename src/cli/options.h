@@ -1,4 +1,4 @@
-/* The one table of options, behind parsing and help. */
+/* The one table of options, behind parsing, help, the man page and completion. */
 #ifndef KUTTA_CLI_OPTIONS_H
 #define KUTTA_CLI_OPTIONS_H
 
@@ -35,5 +35,8 @@ const char *option_choice(const struct option *option, const struct command *com
 /* Adds the choices that the command accepts, with `separator` between them. */
 void option_add_choices(struct text *out, const struct option *option,
                         const struct command *command, const char *separator);
+
+/* Adds the name and what follows it, as "--to T". */
+void option_add_usage(struct text *out, const struct option *option, const struct command *command);
 
 #endif

@@ -6,12 +6,15 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 /* A record is this head, the state, and the digest of both. Raise the version whenever the layout
- * of either changes. Numbers are as the machine holds them, since only the same kind can resume. */
-#define RECORD_FORMAT "kutta checkpoint 2\n"
+ * of either changes. Numbers are as the machine holds them, since only the same kind can resume.
+ * A record of the first line alone saves nothing, but shows that the partial file is Kutta's. */
+#define RECORD_MARK "kutta checkpoint "
+#define RECORD_FORMAT RECORD_MARK "1\n"
 
 struct record_head {
     char format[32];
@@ -54,6 +57,18 @@ static kutta_status name_files(struct checkpoint *checkpoint, const struct outpu
     return status;
 }
 
+/* The partial file or the record, if a sweep did not leave it; else NULL. */
+static const char *foreign_file(const struct checkpoint *checkpoint, off_t partial_size)
+{
+    if (!file_exists(checkpoint->record_path))
+        return partial_size > 0 ? checkpoint->partial_path : NULL;
+    struct text record = {0};
+    file_read(checkpoint->record_path, &record, NULL);
+    const bool is_ours = strncmp(text_string(&record), RECORD_MARK, strlen(RECORD_MARK)) == 0;
+    text_free(&record);
+    return is_ours ? NULL : checkpoint->record_path;
+}
+
 static kutta_status open_partial(struct checkpoint *checkpoint, kutta_error *err)
 {
     if (file_exists(checkpoint->path) && access(checkpoint->path, W_OK) != 0)
@@ -63,10 +78,22 @@ static kutta_status open_partial(struct checkpoint *checkpoint, kutta_error *err
     checkpoint->is_open = checkpoint->descriptor >= 0;
     if (!checkpoint->is_open)
         return fail_to_write(checkpoint, err);
-    /* A file system without locks gives another error, and is let through. */
-    struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
-    if (fcntl(checkpoint->descriptor, F_SETLK, &whole) != 0 && (errno == EACCES || errno == EAGAIN))
+    /* A file system without locks gives another error, and is let through. A sweep that has only
+     * just finished has renamed the file that was opened here. */
+    struct stat opened, named;
+    if ((flock(checkpoint->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) ||
+        fstat(checkpoint->descriptor, &opened) != 0 ||
+        stat(checkpoint->partial_path, &named) != 0 || opened.st_ino != named.st_ino)
         return fail(err, "another sweep is writing %s", checkpoint->request.path);
+    const char *foreign = foreign_file(checkpoint, opened.st_size);
+    if (foreign) {
+        if (opened.st_size == 0)
+            unlink(checkpoint->partial_path);
+        return fail_input(err,
+                          "writing %s would replace %s, which is no part of a checkpoint\n"
+                          "Remove that file, or choose another name.",
+                          checkpoint->request.path, foreign);
+    }
     struct stat replaced;
     if (stat(checkpoint->path, &replaced) == 0)
         fchmod(checkpoint->descriptor, (replaced.st_mode & 0777U) | S_IRUSR);
@@ -127,7 +154,8 @@ static kutta_status restore(struct checkpoint *checkpoint, const struct text *re
 
 static kutta_status resume(struct checkpoint *checkpoint, struct notes *notes, kutta_error *err)
 {
-    if (!file_exists(checkpoint->record_path)) {
+    struct stat info;
+    if (stat(checkpoint->record_path, &info) != 0 || info.st_size == sizeof RECORD_FORMAT - 1) {
         notes_add(notes, "%s had no checkpoint, so the sweep started from the beginning",
                   checkpoint->request.path);
         checkpoint->earlier = fopen(checkpoint->path, "rbe");
@@ -141,6 +169,13 @@ static kutta_status resume(struct checkpoint *checkpoint, struct notes *notes, k
     return status;
 }
 
+static kutta_status save_first_line(const struct checkpoint *checkpoint, kutta_error *err)
+{
+    char line[] = RECORD_FORMAT;
+    return file_write(checkpoint->record_path, &(struct text){.data = line, .length = strlen(line)},
+                      err);
+}
+
 kutta_status checkpoint_open(struct checkpoint *checkpoint, struct checkpoint_request request,
                              const struct output_context *context, kutta_error *err)
 {
@@ -152,10 +187,10 @@ kutta_status checkpoint_open(struct checkpoint *checkpoint, struct checkpoint_re
         status = resume(checkpoint, context->notes, err);
     if (status != KUTTA_OK)
         return status;
-    if (checkpoint->length == 0)
-        unlink(checkpoint->record_path);
     if (ftruncate(checkpoint->descriptor, (off_t)checkpoint->length) != 0)
         return fail_to_write(checkpoint, err);
+    if (checkpoint->earlier)
+        return save_first_line(checkpoint, err);
     return checkpoint->length == 0 ? checkpoint_save(checkpoint, err) : KUTTA_OK;
 }
 
@@ -247,8 +282,8 @@ kutta_status checkpoint_finish(struct checkpoint *checkpoint, kutta_error *err)
 
 void checkpoint_abandon(const struct checkpoint *checkpoint)
 {
-    unlink(checkpoint->record_path);
     unlink(checkpoint->partial_path);
+    unlink(checkpoint->record_path);
 }
 
 void checkpoint_close(struct checkpoint *checkpoint)

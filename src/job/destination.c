@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 
 kutta_status destination_open(struct destination *destination, const struct request *request,
                               const struct module *module, kutta_error *err)
@@ -55,6 +56,25 @@ kutta_status destination_close(struct destination *destination, kutta_error *err
                       strerror(destination->cause));
     destination_discard(destination);
     return status;
+}
+
+bool destination_is_spared(const char *path, struct notes *notes)
+{
+    struct stat info;
+    if (!path || stat(path, &info) != 0 || !S_ISREG(info.st_mode) || info.st_size == 0)
+        return false;
+    notes_add(notes, "%s is left as it was; remove it to get what the failed run reached",
+              path_base(path));
+    return true;
+}
+
+kutta_status destination_finish(struct destination *destination, bool is_failure,
+                                struct notes *notes, kutta_error *err)
+{
+    if (!is_failure || !destination_is_spared(destination->file.path, notes))
+        return destination_close(destination, err);
+    destination_discard(destination);
+    return KUTTA_OK;
 }
 
 void destination_discard(struct destination *destination)

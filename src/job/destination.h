@@ -28,6 +28,14 @@ bool destination_flush(struct destination *destination);
 /* Writes the rest, and says whether everything was written. */
 kutta_status destination_close(struct destination *destination, kutta_error *err);
 
+/* For a run that got nothing but failures: whether `path`, which may be NULL, holds an earlier
+ * result that must stay. If so it leaves a note. */
+bool destination_is_spared(const char *path, struct notes *notes);
+
+/* Closes, unless the run `is_failure` and the file is spared. */
+kutta_status destination_finish(struct destination *destination, bool is_failure,
+                                struct notes *notes, kutta_error *err);
+
 /* Leaves the file of -o as it was. */
 void destination_discard(struct destination *destination);
 

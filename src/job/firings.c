@@ -89,7 +89,8 @@ kutta_status firings_close(struct curves *curves, kutta_error *err)
         return KUTTA_OK;
     curves->firings = NULL;
     table_writer_close(&firings->writer, NULL);
-    return destination_close(&firings->destination, err);
+    return destination_finish(&firings->destination, curves->failure_count == curves->count,
+                              curves->notes, err);
 }
 
 void firings_discard(struct curves *curves)

@@ -55,7 +55,8 @@ static kutta_status write_table(struct curves *curves, const char *residuals, ku
     table_writer_close(&writer, text_string(&summary));
     destination.text.failed |= summary.failed;
     text_free(&summary);
-    return destination_close(&destination, err);
+    return destination_finish(&destination, curves->failure_count == curves->count, curves->notes,
+                              err);
 }
 
 /* A figure in the terminal takes the table's place, unless -o gives that one. */

@@ -1,6 +1,7 @@
 #include "job/run_figures.h"
 
 #include "job/array_map.h"
+#include "job/destination.h"
 #include "job/figures.h"
 #include "job/measured.h"
 #include "job/path.h"
@@ -317,7 +318,9 @@ kutta_status run_figures_draw(struct run_figures *figures, kutta_error *err)
     kutta_status first = KUTTA_OK;
     for (size_t i = 0; i < figures->count; i++) {
         const struct run_figure *item = &figures->items[i];
-        if (!item->map && rows == 0)
+        if ((!item->map && rows == 0) ||
+            (curves->failure_count == curves->count &&
+             destination_is_spared(item->request->path, curves->notes)))
             continue;
         kutta_error later;
         const kutta_status status =

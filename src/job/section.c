@@ -270,7 +270,8 @@ static kutta_status write_table(struct collector *self, kutta_error *err)
     self->destination.text.failed |= summary.failed;
     text_free(&summary);
     if (status == KUTTA_OK || self->destination.cause)
-        return destination_close(&self->destination, err);
+        return destination_finish(&self->destination, curves->failure_count == curves->count,
+                                  curves->notes, err);
     destination_discard(&self->destination);
     return status;
 }

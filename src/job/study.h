@@ -86,6 +86,9 @@ const char *study_path(struct study *study, const char *folder, const char *name
 /* Takes the job's fingerprint. True, with `files` filled in, if its folder has those results. */
 bool results_are_current(struct study *study, struct study_job *job);
 
+/* Whether the job's folder has the results of a run that succeeded, current or not. */
+bool results_are_complete(struct study *study, const struct study_job *job);
+
 /* Moves the files of the job's scratch folder to its own, in place of those of its last run. They
  * count as current from then on only if `is_complete`. */
 kutta_status results_publish(struct study *study, struct study_job *job, bool is_complete,

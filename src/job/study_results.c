@@ -19,6 +19,7 @@
 #include <unistd.h>
 
 #define RECORD ".kutta-job"
+#define UNFINISHED "unfinished"
 
 struct record {
     const char *fingerprint;
@@ -119,6 +120,12 @@ bool results_are_current(struct study *study, struct study_job *job)
     return is_current;
 }
 
+bool results_are_complete(struct study *study, const struct study_job *job)
+{
+    const char *fingerprint = read_record(study, job).fingerprint;
+    return *fingerprint && strcmp(fingerprint, UNFINISHED) != 0;
+}
+
 /* Adds what lies under ROOT/INSIDE by name, each folder after its contents and with a slash. */
 static void list_folder(struct arena *arena, const char *root, const char *inside,
                         struct words *out)
@@ -217,7 +224,7 @@ kutta_status results_publish(struct study *study, struct study_job *job, bool is
     struct arena *arena = &study->arena;
     const struct words made = list_results(study, job);
     const struct record old = read_record(study, job);
-    struct record record = {.fingerprint = is_complete ? job->fingerprint : "unfinished"};
+    struct record record = {.fingerprint = is_complete ? job->fingerprint : UNFINISHED};
     kutta_status status = folder_create(job->folder, err);
     for (size_t i = 0; status == KUTTA_OK && i < made.count; i++) {
         const char *name = final_name(job, made.items[i]);
@@ -227,8 +234,7 @@ kutta_status results_publish(struct study *study, struct study_job *job, bool is
         status = study_check_output(study, study_path(study, job->folder, name), err);
     }
     if (status == KUTTA_OK)
-        status =
-            write_record(study, job, (struct record){"unfinished", old.names, old.stamps}, err);
+        status = write_record(study, job, (struct record){UNFINISHED, old.names, old.stamps}, err);
     if (status == KUTTA_OK)
         remove_old_results(study, job, old);
     for (size_t i = 0; status == KUTTA_OK && i < record.names.count; i++)

@@ -154,7 +154,8 @@ static void start_job(const struct runner *runner, struct study_job *job)
         give_up(runner, job, JOB_FAILED, arena_printf(arena, "cannot start: %s", strerror(errno)));
 }
 
-/* A job that fails in good order keeps the rows that it reached; a killed one keeps nothing. */
+/* A job that fails in good order keeps the rows that it reached, unless they would replace the
+ * results of a success. A killed one keeps nothing. */
 static void finish_job(const struct runner *runner, struct study_job *job, int wait_status)
 {
     struct study *study = runner->study;
@@ -164,6 +165,10 @@ static void finish_job(const struct runner *runner, struct study_job *job, int w
     file_read(study_path(study, job->scratch, JOB_MESSAGES), &messages, NULL);
     if (!WIFEXITED(wait_status)) {
         give_up(runner, job, JOB_FAILED, strsignal(WTERMSIG(wait_status)));
+    } else if (!has_succeeded && results_are_complete(study, job)) {
+        give_up(runner, job, JOB_FAILED,
+                arena_printf(&study->arena, "its earlier results are left in its folder\n%.*s",
+                             (int)messages.length - (messages.length > 0), text_string(&messages)));
     } else if (results_publish(study, job, has_succeeded && !job->has_unread_model, &err) !=
                KUTTA_OK) {
         give_up(runner, job, JOB_FAILED, err.message);

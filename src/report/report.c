@@ -203,10 +203,8 @@ kutta_status report_finish(struct report *report, kutta_error *err)
     html_close(page);
     page->failed |= report->files.failed || report->settings.failed;
     stage_write(&report->stage, "index.html", page);
-    const kutta_status status = stage_commit(&report->stage, err);
-    if (status == KUTTA_OK)
-        record_renew(&report->stage);
-    return status;
+    report->stage.after_moving = record_renew;
+    return stage_commit(&report->stage, err);
 }
 
 void report_free(struct report *report)

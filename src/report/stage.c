@@ -1,17 +1,23 @@
 #include "report/stage.h"
 
 #include "base/file.h"
+#include "report/image_end.h"
+#include "report/litter.h"
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 struct drawing {
     struct process process;
     const char *script;
+    size_t first_image, image_count; /* among the stage's names */
 };
 
 kutta_status output_context_check(const struct output_context *context, const char *path,
@@ -45,10 +51,15 @@ void stage_open(struct stage *stage, const char *folder, struct output_context c
     stage->has_gnuplot = process_find("gnuplot", &path);
     text_clear(&path);
     text_printf(&path, "%s/.kutta-XXXXXX", folder);
+    const sigset_t mask = litter_hold_signals();
     if (stage->status == KUTTA_OK && (path.failed || !mkdtemp(path.data)))
         stage->status = fail(&stage->error, "cannot write in %s: %s", folder, strerror(errno));
-    if (stage->status == KUTTA_OK)
+    if (stage->status == KUTTA_OK) {
         stage->hidden = arena_copy(&stage->arena, path.data);
+        litter_begin();
+        litter_add(path.data);
+    }
+    litter_release_signals(&mask);
     text_free(&path);
 }
 
@@ -63,6 +74,7 @@ static kutta_status claim(struct stage *stage, const char *name)
         return fail_memory(&stage->error);
     stage->names = names;
     names[stage->name_count++] = arena_copy(&stage->arena, name);
+    litter_add(path_in(stage, stage->hidden, name));
     const kutta_status status = output_context_check(&stage->context, path, &stage->error);
     if (status == KUTTA_OK && file_exists(path) && access(path, W_OK) != 0)
         return fail(&stage->error, "cannot write %s: %s", path, strerror(errno));
@@ -73,8 +85,15 @@ void stage_write(struct stage *stage, const char *name, const struct text *conte
 {
     if (stage->status == KUTTA_OK)
         stage->status = claim(stage, name);
-    if (stage->status == KUTTA_OK)
-        stage->status = file_write(path_in(stage, stage->hidden, name), contents, &stage->error);
+    if (stage->status != KUTTA_OK)
+        return;
+    FILE *stream = contents->failed ? NULL : fopen(path_in(stage, stage->hidden, name), "we");
+    const bool is_written =
+        stream && fwrite(text_string(contents), 1, contents->length, stream) == contents->length;
+    if (!stream || fclose(stream) != 0 || !is_written)
+        stage->status =
+            fail(&stage->error, "cannot write %s: %s", path_in(stage, stage->folder, name),
+                 strerror(contents->failed ? ENOMEM : errno));
 }
 
 static kutta_status start_gnuplot(struct process *process, struct stage *stage, const char *script)
@@ -98,6 +117,14 @@ static void finish_next(struct stage *stage, struct text *said)
         stage->status = fail(&stage->error, "gnuplot failed on %s with status %d%s%.*s",
                              drawing->script, exit_status, said->length ? ": " : "", QUOTED,
                              last ? last + 1 : text_string(said));
+    for (size_t i = 0; stage->status == KUTTA_OK && i < drawing->image_count; i++) {
+        const char *image = stage->names[drawing->first_image + i];
+        if (!image_is_whole(path_in(stage, stage->hidden, image)))
+            stage->status = fail(&stage->error,
+                                 "gnuplot did not draw %s, or only a part of it\n"
+                                 "The disk may be full.",
+                                 image);
+    }
 }
 
 static void finish_until(struct stage *stage, size_t running)
@@ -109,7 +136,8 @@ static void finish_until(struct stage *stage, size_t running)
     }
 }
 
-static void start_drawing(struct stage *stage, const char *script)
+/* The images are the names that were claimed last. */
+static void start_drawing(struct stage *stage, const char *script, size_t image_count)
 {
     finish_until(stage, 4 * process_core_count());
     struct drawing *drawings =
@@ -119,7 +147,10 @@ static void start_drawing(struct stage *stage, const char *script)
     if (stage->status != KUTTA_OK)
         return;
     stage->drawings = drawings;
-    drawings[stage->drawing_count].script = arena_copy(&stage->arena, script);
+    drawings[stage->drawing_count] =
+        (struct drawing){.script = arena_copy(&stage->arena, script),
+                         .first_image = stage->name_count - image_count,
+                         .image_count = image_count};
     stage->status = start_gnuplot(&drawings[stage->drawing_count].process, stage, script);
     stage->drawing_count += stage->status == KUTTA_OK;
 }
@@ -138,22 +169,43 @@ void stage_draw(struct stage *stage, const char *name, const struct text *script
     for (size_t i = 0; stage->status == KUTTA_OK && i < image_count; i++)
         stage->status = claim(stage, images[i]);
     if (stage->status == KUTTA_OK)
-        start_drawing(stage, name);
+        start_drawing(stage, name, image_count);
 }
 
 static kutta_status move_files(struct stage *stage)
 {
     for (size_t i = 0; i < stage->name_count; i++) {
-        struct stat info;
-        if (stat(path_in(stage, stage->hidden, stage->names[i]), &info) != 0 || info.st_size == 0)
-            return fail(&stage->error, "gnuplot did not draw %s", stage->names[i]);
-    }
-    for (size_t i = 0; i < stage->name_count; i++) {
         const char *path = path_in(stage, stage->folder, stage->names[i]);
         if (rename(path_in(stage, stage->hidden, stage->names[i]), path) != 0)
             return fail(&stage->error, "cannot write %s: %s", path, strerror(errno));
     }
+    if (stage->after_moving)
+        stage->after_moving(stage);
     return KUTTA_OK;
+}
+
+/* Returns a descriptor whose closing unlocks, or -1. Another run holds the lock for a moment only,
+ * so whoever holds it longer is some other program, and is not waited for. */
+static int lock_folder(const char *folder)
+{
+    enum { MILLISECONDS = 3000 };
+    const int descriptor = open(folder, O_RDONLY | O_CLOEXEC);
+    for (int waited = 0; descriptor >= 0 && waited < MILLISECONDS &&
+                         flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+         waited++)
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    return descriptor;
+}
+
+static kutta_status move_undisturbed(struct stage *stage)
+{
+    const int lock = lock_folder(stage->folder);
+    const sigset_t mask = litter_hold_signals();
+    const kutta_status status = move_files(stage);
+    litter_release_signals(&mask);
+    if (lock >= 0)
+        close(lock);
+    return status;
 }
 
 static kutta_status outcome(const struct stage *stage, kutta_error *err)
@@ -167,7 +219,7 @@ kutta_status stage_commit(struct stage *stage, kutta_error *err)
 {
     finish_until(stage, 0);
     if (stage->status == KUTTA_OK)
-        stage->status = stage->arena.failed ? fail_memory(&stage->error) : move_files(stage);
+        stage->status = stage->arena.failed ? fail_memory(&stage->error) : move_undisturbed(stage);
     return outcome(stage, err);
 }
 
@@ -181,6 +233,8 @@ void stage_free(struct stage *stage)
         closedir(hidden);
         rmdir(stage->hidden);
     }
+    if (stage->hidden)
+        litter_end();
     arena_free(&stage->arena);
     *stage = (struct stage){0};
 }

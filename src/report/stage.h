@@ -26,12 +26,14 @@ struct stage {
     size_t name_count;
     struct drawing *drawings;
     size_t drawing_count, finished_count;
+    void (*after_moving)(struct stage *stage); /* optional: a last part of a successful commit */
     bool has_gnuplot;
     kutta_status status;
     kutta_error error;
 };
 
-/* Creates the folder if it is missing. Always follow with stage_free(). */
+/* Creates the folder if it is missing. Ctrl-C removes the hidden one. Always follow with
+ * stage_free(). */
 void stage_open(struct stage *stage, const char *folder, struct output_context context);
 
 void stage_write(struct stage *stage, const char *name, const struct text *contents);
@@ -41,7 +43,7 @@ void stage_write(struct stage *stage, const char *name, const struct text *conte
 void stage_draw(struct stage *stage, const char *name, const struct text *script,
                 const char *const *images, size_t image_count);
 
-/* Waits for gnuplot, and moves the files. */
+/* Waits for gnuplot, and moves the files. Neither Ctrl-C nor another run comes between them. */
 kutta_status stage_commit(struct stage *stage, kutta_error *err);
 
 /* Removes whatever was not committed. */
