@@ -88,6 +88,7 @@ static void an_output_outside_its_table_fails(void)
     const struct outcome beyond = kutta("run m.model --at 1,2");
     check_status(beyond, 1);
     check_contains(beyond.err, "w has no value at t = 2, where f is wanted outside its table");
+    check(!strstr(beyond.err, "not finite"), "it is said once");
     check_status(kutta("run m.model --at 0.5,1"), 0);
 }
 

@@ -236,6 +236,7 @@ void track_open(struct track *track, struct curves *curves, size_t curve)
 {
     track->curve = curve;
     track->curves = curves;
+    track->has_left_table = false;
     if (open_motion(curves, curve, &track->motion, &curves->failure) != KUTTA_OK) {
         record_failure(track, curves);
         return;
@@ -246,7 +247,7 @@ void track_open(struct track *track, struct curves *curves, size_t curve)
 }
 
 /* An output may be undefined in places, but not for want of a table's rows. */
-static kutta_status check_tables(const struct track *track, struct curves *curves)
+static kutta_status check_tables(struct track *track, struct curves *curves)
 {
     const struct module *module = track->motion.module;
     const struct model *model = module->model;
@@ -263,6 +264,7 @@ static kutta_status check_tables(const struct track *track, struct curves *curve
             status = model_check_tables(model, &curves->problem.values, i, track->row[0],
                                         track->row + 1, &curves->failure);
     }
+    track->has_left_table |= status != KUTTA_OK;
     return status;
 }
 
@@ -341,7 +343,7 @@ void track_close(struct track *track, struct curves *curves)
     const char *warning = solve_step_warning(report.method, report.step);
     if (warning)
         notes_warn(curves->notes, "%s %s", report.method->name, warning);
-    if (report.undefined_column)
+    if (report.undefined_column && !track->has_left_table)
         warn_of(curves, notes_if_room(curves), track->curve,
                 arena_printf(&track->motion.arena, "%s is not finite, first at %s = %s",
                              report.undefined_column, curves->problem.module->time.name,

@@ -40,7 +40,8 @@ struct track {
     const struct curves *curves;
     size_t curve;
     struct motion motion;
-    const double *row; /* as a motion gives it; NULL after the last, or after a failure */
+    const double *row;   /* as a motion gives it; NULL after the last, or after a failure */
+    bool has_left_table; /* an output did, which was its failure */
 };
 
 /* Selects the curve's point in the problem, and moves to the first row. */
