@@ -139,7 +139,7 @@ for page; do
     check 'links resolve' links_resolve "$KUTTA_SOURCE/$page"
     case $page in doc/*) check 'is in the index' grep -qF "]($page)" "$KUTTA_SOURCE/README.md" ;; esac
     for example in $(split_examples "$KUTTA_SOURCE/$page"); do
-        if grep -qE 'urdf|pd_arm' "$example" && ! kutta models | grep -q urdf; then
+        if grep -qE 'urdf|pd_arm' "$example" && ! kutta models | grep -q pd_arm; then
             count=$((count + 1))
             echo "ok $count - $page: line ${example%.*} # SKIP built without Expat"
         elif [ "${example#*.}" = command ]; then
