@@ -79,6 +79,7 @@ static void huge_files_are_refused(void)
 static void huge_counts_are_refused(void)
 {
     check_refused(kutta("run lorenz --every 1e-12"), "too many rows");
+    check_refused(kutta("run lorenz --every 1e-7 --plot a.png"), "limit of 20000000 rows");
     check_refused(kutta("run lorenz --at 0:1:1e12"), "10000000");
     check_refused(kutta("run lorenz --vary rho=1:2:1e6 --vary sigma=1:2:1e6"), "10000000 points");
 }

@@ -11,7 +11,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { NOTE_LIMIT = 24 };
+enum { NOTE_LIMIT = 24, KEPT_ROW_LIMIT = 20000000 };
 
 /* A large grid would otherwise say nearly the same for each of its points. */
 static struct notes *notes_if_room(const struct curves *curves)
@@ -192,11 +192,30 @@ kutta_status curves_prepare(struct curves *curves, const struct request *request
                                                                : ask_for_checks(curves, err);
 }
 
+/* About how many rows the curves will have, judged by the first; 0 if that is not known. */
+static double expected_rows(struct curves *curves)
+{
+    struct motion motion;
+    kutta_error ignored;
+    const bool is_open = open_motion(curves, 0, &motion, &ignored) == KUTTA_OK;
+    const struct schedule *times = &motion.schedule;
+    double rows = is_open ? (double)times->count : 0;
+    if (is_open && !times->list && times->to != times->from)
+        rows *= (times->to - times->after) / (times->to - times->from);
+    motion_close(&motion);
+    return rows * (double)curves->count;
+}
+
 kutta_status curves_keep_rows(struct curves *curves, kutta_error *err)
 {
     const struct columns *columns = &curves->columns;
     const size_t invariant_count = curves->problem.module->invariant_count;
     const size_t end = columns->count - (columns->extras & MODULE_INVARIANTS ? 0 : invariant_count);
+    if (expected_rows(curves) > KEPT_ROW_LIMIT)
+        return fail_input(err,
+                          "--plot: the curves pass the limit of %d rows for a figure\n"
+                          "Give a larger --every, or fewer values to --vary.",
+                          KEPT_ROW_LIMIT);
     curves->kept = ARENA_NEW(&curves->problem.arena, struct table, curves->count);
     if (!curves->kept)
         return fail_memory(err);

@@ -9,7 +9,8 @@ VPATH = $(source):$(build)
 FOLDERS = base expr model module read
 FILES = $(patsubst $(source)/%,%,$(wildcard $(FOLDERS:%=$(source)/src/%/*.c))) \
 	src/eval/sha256.c src/job/checkpoint.c src/job/numbers.c src/job/study_file.c \
-	src/job/words.c src/report/stage.c src/solve/grid.c \
+	src/job/words.c src/report/image_end.c src/report/litter.c src/report/stage.c \
+	src/solve/grid.c \
 	generated/bundled_files.c tests/fuzz/targets.c
 OBJECTS = $(FILES:%.c=objects/%.o)
 
