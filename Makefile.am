@@ -583,7 +583,7 @@ check_PROGRAMS += tests/mpi_test
 
 # tests of the commands
 check_PROGRAMS += tests/cli_test
-check_PROGRAMS += tests/faults_test tests/manual_test
+check_PROGRAMS += tests/faults_test tests/man_page_test
 check_PROGRAMS += tests/run_test
 check_PROGRAMS += tests/own_method_test
 check_PROGRAMS += tests/run_plot_test
