@@ -1,4 +1,5 @@
 /* The driver loop: output times, refusals, and what a failed run says. */
+#include "base/vector.h"
 #include "module/wrap.h"
 #include "solve/registry.h"
 #include "support/problems.h"
@@ -199,7 +200,8 @@ static struct solution check_fails(struct problem problem, struct solve_options 
     check(solution.status == KUTTA_FAILED && strstr(solution.err.message, words) &&
               strstr(solution.report.reason, reason),
           "%s: expected \"%s\", got \"%s\"", options.method->name, words, solution.err.message);
-    check(rows->row_count > 0 && all_finite(rows->numbers, rows->row_count * rows->column_count),
+    check(rows->row_count > 0 &&
+              vector_is_finite(rows->numbers, rows->row_count * rows->column_count),
           "%s keeps finite rows", options.method->name);
     return solution;
 }

@@ -3,6 +3,7 @@
  * solver, its rtol, its error and its microseconds. LIBRARY is peer_cvode.c, compiled. */
 #include "stiff.h"
 
+#include "base/vector.h"
 #include "eval/load.h"
 #include "solve/registry.h"
 #include "solve/solve.h"
@@ -113,7 +114,7 @@ static double error_at(const struct contender *contender, const struct stiff_pro
     double y[MOST_STATES] = {0}, error = 0;
     void *opened = contender->solver->open(problem, contender->method, rtol);
     const size_t n = problem->by_hand.dimension;
-    const bool is_solved = contender->solver->solve(opened, problem, y) && all_finite(y, n);
+    const bool is_solved = contender->solver->solve(opened, problem, y) && vector_is_finite(y, n);
     contender->solver->close(opened);
     for (size_t i = 0; is_solved && i < n; i++)
         error = fmax(error, fabs(y[i] / problem->reference[i] - 1));

@@ -2,6 +2,7 @@
 
 #include "analysis/spectrum.h"
 #include "analysis/stability.h"
+#include "base/vector.h"
 #include "solve/registry.h"
 #include "solve/solve.h"
 
@@ -77,7 +78,7 @@ static kutta_status add_spectra(struct eigenpath *path, const struct evaluator *
         const double t = row ? row[0] : values_from(values);
         if (system->jacobian(t, row ? row + 1 : values_start(values), jacobian, dfdt,
                              system->params) != GSL_SUCCESS ||
-            !all_finite(jacobian, n * n))
+            !vector_is_finite(jacobian, n * n))
             continue;
         /* A run that goes backwards has a negative step, which turns each eigenvalue round. */
         for (size_t j = 0; j < n * n && values_to(values) < values_from(values); j++)

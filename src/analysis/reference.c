@@ -1,5 +1,7 @@
 #include "analysis/reference.h"
 
+#include "base/vector.h"
+
 #define CHECK_LOOSENESS 10.0
 #define LONE_GAP 1e3
 #define RERUN_RTOL 1e-12
@@ -34,7 +36,7 @@ static kutta_status tabulate_formula(const struct reference *reference, struct t
             closed_form_state(reference->closed_form, row[0], row + 1);
         else if (evaluator.exact(row[0], row + 1, evaluator.system.params) != GSL_SUCCESS)
             break;
-        if (!all_finite(row + 1, module->state_count))
+        if (!vector_is_finite(row + 1, module->state_count))
             break;
         table_add_row(rows, row);
     }

@@ -59,12 +59,6 @@ void notes_describe(struct text *out, const struct notes *notes, kutta_status st
         text_printf(out, "%s%s\n", err->line ? "" : "kutta: error: ", err->message);
 }
 
-void notes_append(struct notes *notes, const struct notes *more)
-{
-    for (size_t i = 0; i < more->count; i++)
-        keep(notes, more->items[i]);
-}
-
 void notes_free(struct notes *notes)
 {
     arena_free(&notes->arena);

@@ -28,7 +28,6 @@ void notes_warn_at(struct notes *notes, struct place place, const char *format, 
 void notes_describe(struct text *out, const struct notes *notes, kutta_status status,
                     const kutta_error *err);
 
-void notes_append(struct notes *notes, const struct notes *more);
 void notes_free(struct notes *notes);
 
 #endif

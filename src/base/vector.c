@@ -2,14 +2,6 @@
 
 #include <math.h>
 
-bool vector_is_finite(const double v[], size_t n)
-{
-    for (size_t i = 0; i < n; i++)
-        if (!isfinite(v[i]))
-            return false;
-    return true;
-}
-
 double vector_largest(const double v[], size_t n)
 {
     double largest = 0;

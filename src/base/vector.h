@@ -2,10 +2,18 @@
 #ifndef KUTTA_BASE_VECTOR_H
 #define KUTTA_BASE_VECTOR_H
 
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 
-bool vector_is_finite(const double v[], size_t n);
+/* Inline and without a branch, since it follows every evaluation of the equations. */
+static inline bool vector_is_finite(const double v[], size_t n)
+{
+    bool is_finite = true;
+    for (size_t i = 0; i < n; i++)
+        is_finite &= isfinite(v[i]) != 0;
+    return is_finite;
+}
 
 /* The largest magnitude. NaN is passed over. */
 double vector_largest(const double v[], size_t n);

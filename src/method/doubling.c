@@ -1,5 +1,6 @@
 #include "method/doubling.h"
 
+#include "base/vector.h"
 #include "method/control.h"
 
 #include <math.h>
@@ -23,7 +24,7 @@ static double attempt(struct stepper *stepper, double h)
         return INFINITY;
     for (size_t i = 0; i < n; i++)
         gap[i] -= stepper->y_next[i];
-    if (!all_finite(gap, n))
+    if (!vector_is_finite(gap, n))
         return INFINITY;
     return stepper_norm(stepper, gap, stepper->y_next) / (ldexp(1, method->order) - 1);
 }

@@ -1,5 +1,6 @@
 #include "method/explicit.h"
 
+#include "base/vector.h"
 #include "method/control.h"
 #include "method/interpolant.h"
 
@@ -180,7 +181,7 @@ static enum step_result run_step(struct stepper *stepper, struct stride stride, 
         return result;
     if (own->end_slope == stages)
         advance(stepper->size, stride.y, stride.h, own->result, stride.slopes, stride.out);
-    return all_finite(stride.out, stepper->size) ? STEP_TAKEN : STEP_NOT_FINITE;
+    return vector_is_finite(stride.out, stepper->size) ? STEP_TAKEN : STEP_NOT_FINITE;
 }
 
 static enum step_result step(struct stepper *stepper, double t, double h, const double y[],
@@ -223,8 +224,8 @@ static double gap_size(struct stepper *stepper, double h, struct sum sum)
     const struct workspace *own = stepper->own;
     double *gap = stepper->scratch;
     advance(stepper->size, own->zeros, h, sum, own->slopes, gap);
-    return all_finite(gap, stepper->size) ? stepper_norm(stepper, gap, stepper->y_next)
-                                          : (double)INFINITY;
+    return vector_is_finite(gap, stepper->size) ? stepper_norm(stepper, gap, stepper->y_next)
+                                                : (double)INFINITY;
 }
 
 static double attempt(struct stepper *stepper, double h)

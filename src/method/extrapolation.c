@@ -3,6 +3,8 @@
  * of the step, which keeps rounding errors small. */
 #include "method/extrapolation.h"
 
+#include "base/vector.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -120,7 +122,7 @@ static enum step_result run_pass(struct stepper *stepper, int pass, double t, do
     extrapolate(n, own->table, 1, pass);
     for (size_t i = 0; i < n; i++)
         out[i] = y[i] + own->table[i];
-    return all_finite(out, n) ? STEP_TAKEN : STEP_NOT_FINITE;
+    return vector_is_finite(out, n) ? STEP_TAKEN : STEP_NOT_FINITE;
 }
 
 static enum step_result step(struct stepper *stepper, double t, double h, const double y[],
@@ -179,8 +181,8 @@ static double build_dense(struct stepper *stepper, int passes, double h)
     }
     const double *top = correction + (size_t)degree * n, span = degree + 4;
     const double peak = pow(degree / (4 * span), degree / 2.0) / (span * span);
-    return all_finite(top, n) ? peak * stepper_norm(stepper, top, stepper->y_next)
-                              : (double)INFINITY;
+    return vector_is_finite(top, n) ? peak * stepper_norm(stepper, top, stepper->y_next)
+                                    : (double)INFINITY;
 }
 
 static enum step_result state_at(struct stepper *stepper, double t, double out[])

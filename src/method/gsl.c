@@ -1,5 +1,6 @@
 #include "method/gsl.h"
 
+#include "base/vector.h"
 #include "method/history.h"
 
 #include <math.h>
@@ -91,7 +92,8 @@ static void restart(struct stepper *stepper)
 static enum step_result remember_step(struct stepper *stepper, enum step_result result)
 {
     struct drivers *drivers = stepper->own;
-    if (drivers->history && result == STEP_TAKEN && all_finite(stepper->y_next, stepper->size)) {
+    if (drivers->history && result == STEP_TAKEN &&
+        vector_is_finite(stepper->y_next, stepper->size)) {
         history_add(drivers->history, stepper->t, stepper->y);
         drivers->order = gsl_odeiv2_step_order(drivers->main->s);
     }
@@ -112,7 +114,7 @@ static bool apply_from_start(struct stepper *stepper, gsl_odeiv2_driver *driver,
     const int code = gsl_odeiv2_step_apply(driver->s, t, h, out, error, NULL, NULL, driver->sys);
     memcpy(out, from_origin(stepper, out), n * sizeof *out);
     drivers->origin = NULL;
-    return code == GSL_SUCCESS && all_finite(error, n) &&
+    return code == GSL_SUCCESS && vector_is_finite(error, n) &&
            stepper_norm(stepper, error, out) < most_tolerances;
 }
 
@@ -133,9 +135,9 @@ static enum step_result apply(struct stepper *stepper, gsl_odeiv2_driver *driver
             gsl_odeiv2_step_apply(driver->s, t, h, out, error, NULL, NULL, driver->sys);
         if (code == GSL_SUCCESS) {
             /* bsimp reports a runaway step only through an infinite error. */
-            const bool is_sound = all_finite(error, n) &&
+            const bool is_sound = vector_is_finite(error, n) &&
                                   (!easings || stepper_norm(stepper, error, out) >= ease / 10);
-            if (is_sound || !all_finite(out, n))
+            if (is_sound || !vector_is_finite(out, n))
                 return STEP_TAKEN;
             const bool is_mended = driver->s->type == gsl_odeiv2_step_bsimp &&
                                    apply_from_start(stepper, driver, t, h, y, out);
@@ -185,7 +187,7 @@ static enum step_result adapt(struct stepper *stepper, double limit, double *t_n
         stepper->work.rejections += driver->e->failed_steps - failed_before;
         if (code != GSL_SUCCESS || *t_next == stepper->t)
             return stepper_fault(stepper, STEP_UNDERFLOW);
-        if (all_finite(stepper->y_next, n) && all_finite(driver->e->yerr, n))
+        if (vector_is_finite(stepper->y_next, n) && vector_is_finite(driver->e->yerr, n))
             return remember_step(stepper, STEP_TAKEN);
 
         /* GSL's control accepts a step whose error is NaN. */

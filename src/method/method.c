@@ -8,14 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool all_finite(const double values[], size_t count)
-{
-    bool is_finite = true;
-    for (size_t i = 0; i < count; i++)
-        is_finite &= isfinite(values[i]) != 0;
-    return is_finite;
-}
-
 bool steps_are_equal(double h, double other, double t)
 {
     /* The first term is for a grid that passes 0, whose times round as its start does. */
@@ -83,7 +75,7 @@ enum step_result stepper_rates(struct stepper *stepper, double t, const double y
     const gsl_odeiv2_system *system = &stepper->setup.evaluator->system;
     stepper->work.evaluations++;
     const int code = system->function(t, y, dydt, system->params);
-    if (code == GSL_SUCCESS && all_finite(dydt, stepper->size))
+    if (code == GSL_SUCCESS && vector_is_finite(dydt, stepper->size))
         return STEP_TAKEN;
     return record_fault(stepper, code, t, y);
 }
@@ -214,7 +206,7 @@ static enum step_result build_step(struct stepper *stepper, double limit, double
 static enum step_result checked(const struct stepper *stepper, enum step_result result,
                                 const double y[])
 {
-    return result == STEP_TAKEN && !all_finite(y, stepper->size) ? STEP_NOT_FINITE : result;
+    return result == STEP_TAKEN && !vector_is_finite(y, stepper->size) ? STEP_NOT_FINITE : result;
 }
 
 enum step_result stepper_step(struct stepper *stepper, double limit)

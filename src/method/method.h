@@ -156,6 +156,4 @@ double stepper_norm(const struct stepper *stepper, const double error[], const d
 /* Whether two steps near the time t differ only by the rounding of their ends. */
 bool steps_are_equal(double h, double other, double t);
 
-bool all_finite(const double values[], size_t count);
-
 #endif

@@ -1,5 +1,6 @@
 #include "method/newton.h"
 
+#include "base/vector.h"
 #include "method/shifted.h"
 
 #include <float.h>
@@ -51,8 +52,8 @@ static enum step_result correct_at(const struct iteration *iteration, bool refre
     enum step_result result = refreshes ? iteration->refresh(iteration->context, x) : STEP_TAKEN;
     if (result == STEP_TAKEN)
         result = iteration->correct(iteration->context, x, change);
-    return result == STEP_TAKEN && !all_finite(change, iteration->count) ? STEP_UNCONVERGED
-                                                                         : result;
+    return result == STEP_TAKEN && !vector_is_finite(change, iteration->count) ? STEP_UNCONVERGED
+                                                                               : result;
 }
 
 static void move(size_t count, const double from[], double share, const double change[],

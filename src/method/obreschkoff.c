@@ -1,4 +1,5 @@
 /* y1 = y0 + h/2 (y0' + y1') + h^2/12 (y0'' - y1''), where y'' = J y' + df/dt. */
+#include "base/vector.h"
 #include "method/multiderivative.h"
 #include "method/shifted.h"
 
@@ -61,7 +62,7 @@ static bool solve_for_change(struct stepper *stepper, double h)
     shifted_solve_complex(own->shifted, 0, own->residual, own->change);
     for (size_t i = 0; i < stepper->size; i++)
         own->change[i] *= -4 * sqrt(3) / h;
-    return all_finite(own->change, stepper->size);
+    return vector_is_finite(own->change, stepper->size);
 }
 
 static enum step_result step(struct stepper *stepper, double t, double h, const double y[],

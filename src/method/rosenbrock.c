@@ -7,6 +7,7 @@
  * 5, so it is also the error estimate. */
 #include "method/rosenbrock.h"
 
+#include "base/vector.h"
 #include "method/control.h"
 #include "method/shifted.h"
 
@@ -136,7 +137,7 @@ static enum step_result run_stages(struct stepper *stepper, enum purpose purpose
     }
     for (size_t i = 0; i < n; i++)
         out[i] += k[(STAGES - 1) * n + i];
-    return all_finite(out, n) ? STEP_TAKEN : STEP_NOT_FINITE;
+    return vector_is_finite(out, n) ? STEP_TAKEN : STEP_NOT_FINITE;
 }
 
 static enum step_result step(struct stepper *stepper, double t, double h, const double y[],

@@ -2,6 +2,7 @@
  * Those terms may vanish by chance, so the polynomial must also satisfy the equations near the
  * step's end. A step ends at a kink, and where there is no series it is an explicit one. */
 #include "base/quad.h"
+#include "base/vector.h"
 #include "method/crossing.h"
 #include "method/explicit.h"
 #include "method/multiderivative.h"
@@ -169,7 +170,7 @@ static double reach(const struct stepper *stepper)
 {
     const struct workspace *own = stepper->own;
     const size_t n = stepper->size, order = own->order, last = own->judged;
-    if (!all_finite(own->series + last * own->width, n))
+    if (!vector_is_finite(own->series + last * own->width, n))
         return 0;
     double h = fit_term(stepper, fit_term(stepper, INFINITY, last, 0, n), last - 1, 0, n);
     for (size_t k = order - 2; own->width > n && k < order; k++)
@@ -249,7 +250,7 @@ static enum step_result step(struct stepper *stepper, double t, double h, const 
             break;
         const double reached = end_at_kink(stepper, t, end);
         evaluate(stepper, own->series, reached - t, out);
-        if (!all_finite(out, n))
+        if (!vector_is_finite(out, n))
             break;
         if (reached == end)
             return STEP_TAKEN;
@@ -270,7 +271,7 @@ static double attempt(struct stepper *stepper, double h)
     evaluate(stepper, own->series, inside, own->point);
     differentiate(stepper, inside, own->slope);
     evaluate(stepper, own->series, h, stepper->y_next);
-    if (!all_finite(stepper->y_next, stepper->size) ||
+    if (!vector_is_finite(stepper->y_next, stepper->size) ||
         stepper_rates(stepper, stepper->t + inside, own->point, own->rates) != STEP_TAKEN)
         return INFINITY;
     for (size_t i = 0; i < stepper->size; i++)

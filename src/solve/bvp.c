@@ -34,7 +34,7 @@ static bool evaluate(struct bvp *bvp, double x, const double y[], double rates[]
 {
     bvp->work.evaluations++;
     return bvp->system->function(x, y, rates, bvp->system->params) == GSL_SUCCESS &&
-           all_finite(rates, bvp->size);
+           vector_is_finite(rates, bvp->size);
 }
 
 double bvp_just_inside(const struct bvp *bvp, double end)
@@ -87,5 +87,5 @@ bool bvp_conditions(struct bvp *bvp, const double near[], const double far[], do
                       slopes);
     if (slopes)
         vector_clear_undefined(slopes, 2 * n * n);
-    return all_finite(residuals, n);
+    return vector_is_finite(residuals, n);
 }

@@ -1,5 +1,7 @@
 #include "solve/bvp_mesh.h"
 
+#include "base/vector.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -95,7 +97,7 @@ static bool cancel(const struct mesh *mesh, const double residuals[], double cha
     for (size_t i = 0; i < mesh->length; i++)
         change[i] = -residuals[i];
     bvp_matrix_solve(&mesh->matrix, change);
-    return all_finite(change, mesh->length);
+    return vector_is_finite(change, mesh->length);
 }
 
 bool mesh_correction(struct mesh *mesh, const double z[], double change[])

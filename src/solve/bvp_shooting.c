@@ -2,6 +2,7 @@
  * variational equations run along, and give the derivatives. */
 #include "solve/bvp_mesh.h"
 
+#include "base/vector.h"
 #include "solve/grid.h"
 #include "solve/registry.h"
 
@@ -177,7 +178,7 @@ static double find_origin(struct shooter *shooter, const struct piecewise *curve
     piecewise_at(curve, bvp->from, y);
     const bool is_regular =
         bvp->system->function(bvp->from, y, rates, bvp->system->params) == GSL_SUCCESS &&
-        all_finite(rates, bvp->size);
+        vector_is_finite(rates, bvp->size);
     return is_regular ? bvp->from : bvp_just_inside(bvp, bvp->from);
 }
 

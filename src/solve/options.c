@@ -6,7 +6,8 @@
 
 #include <float.h>
 
-double solve_suggest_step(double from, double to)
+/* A round step that gives about a thousand steps over the span. */
+static double suggest_step(double from, double to)
 {
     const double even = fabs(to - from) / 1000;
     if (!isnormal(even))
@@ -28,7 +29,7 @@ static kutta_status settle_step(const struct solve_options *options, double from
 {
     const double step = to < from ? fabs(options->step) : options->step;
     const struct number_text given = number_text(options->step);
-    const struct number_text suggested = number_text(solve_suggest_step(from, to));
+    const struct number_text suggested = number_text(suggest_step(from, to));
     if (!method_takes_time_steps(settled->method))
         return fail_input(err,
                           "%s takes no steps in time, so --step does not apply\n"
@@ -75,13 +76,13 @@ static kutta_status settle_tolerances(const struct solve_options *options, doubl
     const struct method *method = settled->method;
     if (method->needs_fixed_step)
         return fail_input(err, "%s works only with a fixed step\nGive --step %s%s.", method->name,
-                          number_text(solve_suggest_step(from, to)).chars,
+                          number_text(suggest_step(from, to)).chars,
                           isnan(options->rtol) && isnan(options->atol) ? "" : ", and no tolerance");
     if (!method->has_error_estimate && isnan(options->rtol))
         return fail_input(err,
                           "%s has no error estimate to choose its steps by\n"
                           "Give --step %s for a fixed step, or --rtol 1e-8 for step doubling.",
-                          method->name, number_text(solve_suggest_step(from, to)).chars);
+                          method->name, number_text(suggest_step(from, to)).chars);
     const double rtol = isnan(options->rtol) ? default_rtol(method, options->atol) : options->rtol;
     const double atol = isnan(options->atol) ? default_atol(method, rtol) : options->atol;
     if (!(rtol >= 0 && rtol < 1))

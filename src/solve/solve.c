@@ -205,11 +205,6 @@ void run_close(struct run *run)
     free(run);
 }
 
-size_t run_column_count(const struct run *run)
-{
-    return run->column_count;
-}
-
 const struct quantity *run_columns(const struct run *run)
 {
     return run->columns;

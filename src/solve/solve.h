@@ -57,9 +57,6 @@ struct solve_report {
 /* What a user should be told about running this method with this step (NAN for none), or NULL. */
 const char *solve_step_warning(const struct method *method, double step);
 
-/* A round step that gives about a thousand steps over the span. */
-double solve_suggest_step(double from, double to);
-
 /* ---- A run, row by row */
 
 struct run;
@@ -72,7 +69,6 @@ kutta_status run_open(const struct module *module, const struct values *values,
 void run_close(struct run *run);
 
 /* The time, the states, and what options.columns asked for. */
-size_t run_column_count(const struct run *run);
 const struct quantity *run_columns(const struct run *run);
 
 /* Advances to the next row, which is valid until the next call; *row is NULL after the last.

@@ -1,5 +1,6 @@
 #include "solve/stiffness.h"
 
+#include "base/vector.h"
 #include "solve/automatic.h"
 
 #include <math.h>
@@ -29,7 +30,7 @@ double fastest_rate(struct stepper *stepper)
         for (size_t i = 0; i < n; i++)
             moved[i] = stepper->y[i] + nudge / size * image[i];
         if (system->function(stepper->t, moved, image, system->params) != GSL_SUCCESS ||
-            !all_finite(image, n))
+            !vector_is_finite(image, n))
             return NAN;
         for (size_t i = 0; i < n; i++)
             image[i] -= rates[i];
