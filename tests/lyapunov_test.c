@@ -57,7 +57,8 @@ static void slow_decay_is_never_chaos(void)
 {
     spectrum("double_pendulum --to 10", "undecided");
     spectrum("double_pendulum --to 100", "undecided");
-    /* The solver's error grows exponentially here: faintly, and then enough to need a second run. */
+    /* The solver's error grows exponentially here: faintly, and then enough to need a second run.
+     */
     spectrum("kepler --to 2e4 --rtol 1e-8", "regular");
     spectrum("kepler --set e=0.9 --to 1e4", "undecided");
     spectrum("pendulum --set theta=3.1 --to 2000", "regular");
