@@ -77,6 +77,7 @@ static kutta_status restart_after_instant(struct run *run, kutta_error *err)
         run->stepper = next;
         run->idle = last;
     }
+    run->clear_of_poles = 0;
     run->start = stepper_restart(run->stepper, reached(run), events_state(run->events));
     return KUTTA_OK;
 }
@@ -107,7 +108,7 @@ static kutta_status advance(struct run *run, double row_time, kutta_error *err)
 }
 
 /* Goes on until the row at *t can be built. If the run stops first, *t becomes that time. */
-static kutta_status reach(struct run *run, double *t, double row_time, kutta_error *err)
+static inline kutta_status reach(struct run *run, double *t, double row_time, kutta_error *err)
 {
     kutta_status status = KUTTA_OK;
     while (status == KUTTA_OK && !run->report.has_stopped &&
@@ -143,7 +144,7 @@ static void add_outputs(struct run *run)
     }
 }
 
-static kutta_status build_row(struct run *run, double t, kutta_error *err)
+static inline kutta_status build_row(struct run *run, double t, kutta_error *err)
 {
     const double *after = run->events && t == reached(run) ? events_state(run->events) : NULL;
     if (after)
@@ -152,12 +153,13 @@ static kutta_status build_row(struct run *run, double t, kutta_error *err)
         after ? STEP_TAKEN : stepper_state_at(run->stepper, t, run->row + 1);
     if (result != STEP_TAKEN)
         return diagnose_step(failed(run), result, err);
-    const struct failed_run suspect = failed(run);
-    const kutta_status status = run->module->boundary ? KUTTA_OK
-                                                      : pole_check_row(&suspect, t, run->row + 1,
-                                                                       &run->clear_of_poles, err);
-    if (status != KUTTA_OK)
-        return status;
+    if (fabs(t - run->schedule.from) > run->clear_of_poles && !run->module->boundary) {
+        const struct failed_run suspect = failed(run);
+        const kutta_status status =
+            pole_check_row(&suspect, t, run->row + 1, &run->clear_of_poles, err);
+        if (status != KUTTA_OK)
+            return status;
+    }
     run->row[0] = t;
     if (run->output_count || run->invariant_count)
         add_outputs(run);

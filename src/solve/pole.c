@@ -18,11 +18,16 @@ kutta_status pole_check_row(const struct failed_run *run, double t, const double
 {
     const struct stepper *stepper = run->stepper;
     const double from = values_from(run->values);
-    if (!stepper->setup.is_adaptive || fabs(t - from) <= *cleared)
+    if (!stepper->setup.is_adaptive)
         return KUTTA_OK;
     /* How far the errors so far may have shifted the solution in time. */
-    const double doubt = (10 + 0.1 * (double)stepper->work.steps) * (stepper->setup.rtol + 1e-15);
-    const double shift = (doubt < 1e-3 ? doubt : 1e-3) * (t - from);
+    const double growth = (10 + 0.1 * (double)stepper->work.steps) * (stepper->setup.rtol + 1e-15);
+    const double doubt = growth < 1e-3 ? growth : 1e-3, shift = doubt * (t - from);
+    /* A step that is long even for its end clears all its rows at once. */
+    if (fabs(stepper->t - stepper->t_before) >= doubt * fabs(stepper->t - from)) {
+        *cleared = fabs(stepper->t - from);
+        return KUTTA_OK;
+    }
     /* Near a pole the steps are shorter than the distance to it, and the state soars. */
     const size_t n = stepper->size;
     if (fabs(stepper->t - stepper->t_before) >= fabs(shift) ||

@@ -5,8 +5,8 @@
 #include "solve/diagnose.h"
 
 /* Fails if the solution blows up so soon after the row (t, y), which lies in the last step, that
- * the run cannot tell the two times apart. It changes no later step. *cleared, at first 0,
- * is how far from the start earlier calls have ruled a pole out. */
+ * the run cannot tell the two times apart. It changes no later step. It may set *cleared to the
+ * distance from the start within which later rows need no check. */
 kutta_status pole_check_row(const struct failed_run *run, double t, const double y[],
                             double *cleared, kutta_error *err);
 
