@@ -15,6 +15,15 @@ kutta_status account_check(const struct request *request, kutta_error *err)
     return KUTTA_OK;
 }
 
+kutta_status account_load(struct problem *problem, const struct request *request,
+                          struct notes *notes, kutta_error *err)
+{
+    kutta_status status = account_check(request, err);
+    if (status == KUTTA_OK)
+        status = problem_load(problem, request, notes, err);
+    return status == KUTTA_OK ? problem_check_solvable(problem, err) : status;
+}
+
 kutta_status account_open(struct account *account, struct problem *problem, const char *subject,
                           struct notes *notes, struct report **out, kutta_error *err)
 {

@@ -16,6 +16,10 @@ struct account {
 /* Refuses an -o that cannot be a folder. */
 kutta_status account_check(const struct request *request, kutta_error *err);
 
+/* Makes that check, and then loads a problem that can be solved. Release it whatever the status. */
+kutta_status account_load(struct problem *problem, const struct request *request,
+                          struct notes *notes, kutta_error *err);
+
 /* Opens the report in the folder of -o, or else the usual one, and adds the findings. A problem
  * without a module has the subject for its title. Release *out with report_free(). */
 kutta_status account_open(struct account *account, struct problem *problem, const char *subject,

@@ -125,11 +125,7 @@ static kutta_status run_compare(const struct request *request, struct notes *not
     struct compare_options options;
     struct comparison comparison = {0};
     struct measured measured = {0};
-    kutta_status status = account_check(request, err);
-    if (status == KUTTA_OK)
-        status = problem_load(&problem, request, notes, err);
-    if (status == KUTTA_OK)
-        status = problem_check_solvable(&problem, err);
+    kutta_status status = account_load(&problem, request, notes, err);
     if (status == KUTTA_OK)
         status = read_options(&problem, &options, notes, err);
     if (status == KUTTA_OK && request->data)

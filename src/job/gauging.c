@@ -8,11 +8,7 @@ kutta_status gauging_run(const struct request *request, gauging_task *task, stru
     struct problem problem = {0};
     struct gauge gauge = {0};
     struct methods methods;
-    kutta_status status = account_check(request, err);
-    if (status == KUTTA_OK)
-        status = problem_load(&problem, request, notes, err);
-    if (status == KUTTA_OK)
-        status = problem_check_solvable(&problem, err);
+    kutta_status status = account_load(&problem, request, notes, err);
     /* The default methods depend on the survey, but a wrong name need not wait for it. */
     if (status == KUTTA_OK)
         status = problem_methods(&problem, "auto", &methods, err);
